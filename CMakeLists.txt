@@ -1,0 +1,56 @@
+cmake_minimum_required(VERSION 3.25)
+project(spirv-morph LANGUAGES C CXX)
+
+option(SPIRV_MORPH_TESTS "Build the tests" ON)
+option(SPIRV_MORPH_UNITY "Compile each folder in batches, which makes a full build several times faster" ON)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+find_package(SPIRV-Headers CONFIG REQUIRED)
+find_package(SPIRV-Tools CONFIG REQUIRED)
+find_package(Protobuf REQUIRED)
+find_package(CLI11 CONFIG REQUIRED)
+find_package(fmt CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
+find_package(PNG REQUIRED)
+find_package(SQLite3 REQUIRED)
+find_package(Threads REQUIRED)
+find_path(VULKAN_INCLUDE_DIR vulkan/vulkan.h REQUIRED)
+
+include(cmake/sources.cmake)
+include(cmake/generated.cmake)
+
+morph_sources(library_sources src)
+list(FILTER library_sources EXCLUDE REGEX "^src/cli/")
+add_library(morph STATIC ${library_sources})
+morph_configure(morph)
+target_include_directories(morph PUBLIC src)
+target_include_directories(morph SYSTEM PUBLIC ${VULKAN_INCLUDE_DIR})
+target_link_libraries(morph
+  PUBLIC morph-generated SPIRV-Headers::SPIRV-Headers fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
+  PRIVATE $<IF:$<TARGET_EXISTS:SPIRV-Tools-static>,SPIRV-Tools-static,SPIRV-Tools> PNG::PNG SQLite::SQLite3
+          ${CMAKE_DL_LIBS})
+target_precompile_headers(morph PRIVATE src/precompiled.h)
+
+morph_sources(cli_sources src/cli)
+add_executable(spirv-morph ${cli_sources})
+morph_configure(spirv-morph)
+target_link_libraries(spirv-morph PRIVATE morph CLI11::CLI11)
+target_precompile_headers(spirv-morph REUSE_FROM morph)
+
+# The program looks for its shaders relative to itself, as it does when installed.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/spirv-morph)
+file(RELATIVE_PATH shaders ${PROJECT_BINARY_DIR}/share/spirv-morph ${PROJECT_SOURCE_DIR}/shaders)
+file(CREATE_LINK ${shaders} ${PROJECT_BINARY_DIR}/share/spirv-morph/shaders SYMBOLIC)
+
+if(SPIRV_MORPH_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,106 @@
+// Parses the command line and runs one subcommand.
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <span>
+#include <type_traits>
+
+#include "base/error.h"
+#include "base/version.h"
+#include "cli/command.h"
+
+namespace morph::cli {
+
+template <typename T>
+void Command::option(const std::string& names, T& target, const std::string& value_name, const std::string& help,
+                     Need need) {
+  CLI::Option* added = app_->add_option(names, target, help)->type_name(value_name)->required(need == Need::Required);
+  if constexpr (std::is_arithmetic_v<T>) {
+    if (target != 0) added->capture_default_str();
+  }
+  // A repeatable option takes one value each time, so that it cannot swallow positional arguments.
+  if (added->nonpositional()) added->allow_extra_args(false);
+}
+
+#define INSTANTIATE_OPTION(T)                                                                        \
+  template void Command::option<T>(const std::string&, std::type_identity_t<T>&, const std::string&, \
+                                   const std::string&, Need)
+INSTANTIATE_OPTION(std::string);
+INSTANTIATE_OPTION(Path);
+INSTANTIATE_OPTION(uint32_t);
+INSTANTIATE_OPTION(uint64_t);
+INSTANTIATE_OPTION(int32_t);
+INSTANTIATE_OPTION(double);
+INSTANTIATE_OPTION(std::optional<std::string>);
+INSTANTIATE_OPTION(std::optional<Path>);
+INSTANTIATE_OPTION(std::optional<uint32_t>);
+INSTANTIATE_OPTION(std::optional<uint64_t>);
+INSTANTIATE_OPTION(std::optional<double>);
+INSTANTIATE_OPTION(std::vector<std::string>);
+INSTANTIATE_OPTION(std::vector<Path>);
+
+void Command::flag(const std::string& names, bool& target, const std::string& help) {
+  app_->add_flag(names, target, help);
+}
+
+void Command::validator_options(ValidatorSettings& settings) {
+  const std::string group = "Validation";
+  app_->add_option("--target-env", settings.target_env,
+                   "Such as vulkan1.1 or spv1.3. Default: the Vulkan version that the module's version implies, if "
+                   "the module passes it")
+      ->type_name("ENV")
+      ->group(group);
+  const auto relax = [&](const char* name, bool& target) {
+    app_->add_flag(name, target, "As in spirv-val")->group(group);
+  };
+  relax("--before-hlsl-legalization", settings.before_hlsl_legalization);
+  relax("--relax-block-layout", settings.relax_block_layout);
+  relax("--relax-logical-pointer", settings.relax_logical_pointer);
+  relax("--relax-struct-store", settings.relax_struct_store);
+  relax("--scalar-block-layout", settings.scalar_block_layout);
+  relax("--skip-block-layout", settings.skip_block_layout);
+}
+
+void Command::footer(const std::string& text) { app_->footer(text); }
+
+namespace {
+
+struct Subcommand {
+  std::string_view name;
+  const char* summary;
+  Action (*declare)(Command&);
+};
+
+int run(int argc, char** argv) {
+  const std::vector<Subcommand> subcommands = {
+#define SUBCOMMAND(name, summary) {#name, summary, name##_command},
+#include "cli/subcommands.def"
+#undef SUBCOMMAND
+  };
+  CLI::App app("Finds bugs in SPIR-V compilers by rewriting shaders in ways that keep their result.", "spirv-morph");
+  app.set_version_flag("--version", fmt::format("spirv-morph {} (SPIRV-Tools {})", kVersion, spirv_tools_version()));
+  const auto chosen = std::ranges::find(subcommands, argc > 1 ? argv[1] : "", &Subcommand::name);
+  Action action = [] { return 1; };
+  if (chosen != subcommands.end()) {
+    Command command(*app.add_subcommand(std::string(chosen->name), chosen->summary));
+    action = chosen->declare(command);
+  }
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  }
+  return action();
+}
+
+}  // namespace
+}  // namespace morph::cli
+
+int main(int argc, char** argv) {
+  try {
+    return morph::cli::run(argc, argv);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "spirv-morph: %s\n", error.what());
+    return 1;
+  }
+}

@@ -1,0 +1,12 @@
+#include "ir/opcodes.h"
+
+namespace morph {
+
+bool is_debug_info(Inst inst) {
+  if (!inst.is(spv::OpExtInst)) return false;
+  const InstructionSet set = inst.module().instruction_set(inst[0]);
+  return set == InstructionSet::NonSemantic ||
+         (set == InstructionSet::Other && inst.def(0).string(0).find("DebugInfo") != std::string::npos);
+}
+
+}  // namespace morph

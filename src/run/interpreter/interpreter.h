@@ -1,0 +1,45 @@
+#pragma once
+
+#include <vector>
+
+#include "ir/module.h"
+#include "run/inputs.h"
+#include "run/outcome.h"
+
+namespace morph::run {
+
+// Facts about a module, in a form that the interpreter checks as it runs. A false one gives Status::BrokenFact.
+// Values that are undefined at the time are not compared.
+struct Claims {
+  struct Part {
+    Id id = 0;
+    Words path;
+  };
+  // Each time `later.id` is computed (for a phi, once all of its block's phis are), the two parts hold the same bits.
+  // `earlier.id` is available there. Where both are constants, it is checked once.
+  struct Synonym {
+    Part later;
+    Part earlier;
+  };
+  // Each time `result` is computed, it equals the opcode applied to the operands, which are available there.
+  struct Equation {
+    Id result = 0;
+    spv::Op opcode = spv::OpNop;
+    Ids operands;
+  };
+
+  Ids dead_blocks;
+  std::vector<Synonym> synonyms;
+  std::vector<Equation> equations;
+};
+
+struct InterpreterOptions {
+  // Instructions to execute, over all invocations, before the answer is "inconclusive".
+  uint64_t fuel = 200'000'000;
+  const Claims* claims = nullptr;
+};
+
+// Runs a valid module. Gives Result, UndefinedBehaviour, Inconclusive or BrokenFact, and never throws for a valid one.
+Outcome interpret(const Module& module, const Inputs& inputs, const InterpreterOptions& options = {});
+
+}  // namespace morph::run

@@ -1,0 +1,14 @@
+find_package(GTest CONFIG REQUIRED)
+
+morph_sources(test_sources .)
+add_executable(spirv-morph-tests ${test_sources})
+morph_configure(spirv-morph-tests)
+# Test bodies are long and run once: optimising them only slows the build.
+target_compile_options(spirv-morph-tests PRIVATE -O0)
+target_include_directories(spirv-morph-tests PRIVATE .)
+target_link_libraries(spirv-morph-tests PRIVATE morph GTest::gtest_main)
+target_precompile_headers(spirv-morph-tests PRIVATE ../src/precompiled.h <gtest/gtest.h>)
+add_dependencies(spirv-morph-tests spirv-morph)
+
+include(GoogleTest)
+gtest_discover_tests(spirv-morph-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
