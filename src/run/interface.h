@@ -1,0 +1,101 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "ir/module.h"
+#include "run/inputs.h"
+
+// What an entry point takes from the world outside it, and what it gives back.
+namespace morph::run {
+
+// A variable with a binding.
+struct Resource {
+  enum class Sort : uint8_t {
+    UniformBuffer,
+    StorageBuffer,
+    Sampler,
+    SampledImage,
+    CombinedImageSampler,
+    StorageImage,
+    UniformTexelBuffer,
+    StorageTexelBuffer,
+    InputAttachment,
+    // Such as an acceleration structure.
+    Other,
+  };
+
+  Sort sort = Sort::Other;
+  uint32_t set = 0;
+  uint32_t binding = 0;
+  // Of descriptors. 0 for a runtime array.
+  uint32_t count = 1;
+  bool is_array = false;
+  Inst variable;
+  // The block's struct, or the OpTypeImage.
+  Type type;
+  // Whether the entry point, or a function that it calls, mentions it.
+  bool used = false;
+  // An image or sampler that takes part in a depth comparison.
+  bool compared = false;
+  // An image that is addressed in texels.
+  bool fetched = false;
+
+  bool is_buffer() const { return sort == Sort::UniformBuffer || sort == Sort::StorageBuffer; }
+  bool is_texel_buffer() const { return sort == Sort::UniformTexelBuffer || sort == Sort::StorageTexelBuffer; }
+  bool is_storage_image() const { return sort == Sort::StorageImage || sort == Sort::StorageTexelBuffer; }
+  bool has_image() const { return type.is(spv::OpTypeImage); }
+  bool has_sampler() const { return sort == Sort::Sampler || sort == Sort::CombinedImageSampler; }
+  Slot slot(uint32_t element = 0) const { return {set, binding, element}; }
+
+  // For one that has an image.
+  Type texel_component() const { return Type(type.def(0)); }
+  spv::Dim dim() const { return static_cast<spv::Dim>(type[1]); }
+  bool is_layered() const { return type[3] != 0; }
+  bool is_multisampled() const { return type[4] != 0; }
+};
+
+// A scalar or vector among a stage's inputs or outputs.
+struct Varying {
+  Inst variable;
+  // From the variable's pointee.
+  Words path;
+  Type type;
+  uint32_t location = 0;
+  uint32_t component = 0;
+
+  // Where a lane starts, in 32-bit components counted from location 0.
+  uint32_t first_word(uint32_t lane) const { return location * 4 + component + lane * (type.width() == 64 ? 2 : 1); }
+};
+
+struct Interface {
+  // Nothing if the module has none.
+  Inst entry_point;
+  spv::ExecutionModel stage = spv::ExecutionModelMax;
+  std::array<uint32_t, 3> local_size = {1, 1, 1};
+  // Every one in the module, as a variant may use more than its original. By binding, used ones first.
+  std::vector<Resource> resources;
+  // The block's struct, or nothing.
+  Type push_constants;
+  // Without built-ins.
+  std::vector<Varying> inputs;
+  std::vector<Varying> outputs;
+
+  std::string name() const { return entry_point.string(2); }
+  // Whether it is a compute, fragment or vertex shader.
+  bool is_runnable() const;
+  // The first of `resources` at the slot's binding, or null.
+  const Resource* resource_at(Slot slot) const;
+};
+
+// Of `inputs`, only the entry point and the specialisations matter. Throws Error if there is no entry point of the
+// given name.
+Interface reflect(const Module& module, const Inputs& inputs = {});
+
+// The variables that an OpEntryPoint lists.
+std::vector<Inst> listed_variables(Inst entry_point);
+
+// Rgba32f, Rgba32i or Rgba32ui, by the type's components.
+spv::ImageFormat wide_format(Type type);
+
+}  // namespace morph::run

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "ir/module.h"
+#include "run/inputs.h"
+#include "run/uniform_values.h"
+
+namespace morph::run {
+
+// Of all buffers and images together.
+constexpr uint64_t kMaxInputBytes = uint64_t{64} << 20;
+constexpr uint32_t kMaxFramebufferSize = 1024;
+
+struct InputOptions {
+  // Seed 0 leaves specialisation constants at their defaults.
+  uint64_t seed = 0;
+  // As Inputs::size.
+  uint32_t size = 32;
+  std::vector<UniformValue> pinned;
+};
+
+// Makes up everything that the module could read. A value depends on the seed, its binding or location and its type,
+// never on ids or names. Throws Error if the module needs more than the limit.
+Inputs make_inputs(const Module& module, const InputOptions& options = {});
+
+// Adds made-up buffers, images, samplers and locations where `inputs` lacks them, and lengthens short buffers.
+void complete_inputs(const Module& module, uint64_t seed, Inputs& inputs);
+
+}  // namespace morph::run
