@@ -45,5 +45,7 @@ using Action = std::function<int()>;
 #define SUBCOMMAND(name, summary) Action name##_command(Command& command);
 #include "cli/subcommands.def"
 #undef SUBCOMMAND
+// What runs when there is no subcommand.
+Action classic_command(Command& command);
 
 }  // namespace morph::cli

@@ -71,19 +71,45 @@ struct Subcommand {
   Action (*declare)(Command&);
 };
 
+std::string overview(const std::vector<Subcommand>& subcommands) {
+  std::string text = "Usage: spirv-morph SUBCOMMAND [--help | ARGUMENTS]\n\n";
+  for (const Subcommand& subcommand : subcommands) {
+    if (*subcommand.summary != '\0') text += fmt::format("  {:<9}{}\n", subcommand.name, subcommand.summary);
+  }
+  return text + R"(
+With no subcommand it takes spirv-fuzz's flags; 'spirv-morph in.spv --help' lists them:
+
+  spirv-morph in.spv -o out.spv --donors=list.txt [--seed=N]
+  spirv-morph in.spv -o out.spv --replay=log
+  spirv-morph in.spv -o out.spv --shrink=log -- test [arguments]
+  spirv-morph in.spv -o out.spv --force-render-red
+
+--version prints the version, and that of SPIRV-Tools.
+)";
+}
+
 int run(int argc, char** argv) {
   const std::vector<Subcommand> subcommands = {
 #define SUBCOMMAND(name, summary) {#name, summary, name##_command},
 #include "cli/subcommands.def"
 #undef SUBCOMMAND
   };
+  const std::string_view first = argc > 1 ? argv[1] : "";
+  const auto chosen = std::ranges::find(subcommands, first, &Subcommand::name);
   CLI::App app("Finds bugs in SPIR-V compilers by rewriting shaders in ways that keep their result.", "spirv-morph");
   app.set_version_flag("--version", fmt::format("spirv-morph {} (SPIRV-Tools {})", kVersion, spirv_tools_version()));
-  const auto chosen = std::ranges::find(subcommands, argc > 1 ? argv[1] : "", &Subcommand::name);
-  Action action = [] { return 1; };
+  Action action;
   if (chosen != subcommands.end()) {
     Command command(*app.add_subcommand(std::string(chosen->name), chosen->summary));
     action = chosen->declare(command);
+  } else if (argc == 1 || (argc == 2 && (first == "-h" || first == "--help") && Path(argv[0]).stem() != "spirv-fuzz")) {
+    fmt::print(argc == 1 ? stderr : stdout, "{}\n\n{}", app.get_description(), overview(subcommands));
+    return argc == 1 ? 1 : 0;
+  } else if (first.find_first_of("-./") == std::string_view::npos && !std::filesystem::exists(first)) {
+    fail("'{}' is neither a subcommand nor a file; 'spirv-morph --help' lists the subcommands", first);
+  } else {
+    Command command(app);
+    action = classic_command(command);
   }
   try {
     app.parse(argc, argv);

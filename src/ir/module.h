@@ -145,7 +145,12 @@ class Module {
 
   // The instructions added, changed or moved to another function since clear_journal(), with repeats.
   const std::vector<InstHandle>& journal() const { return journal_; }
-  void clear_journal() { journal_.clear(); }
+  // The ids that lost their definition since then. Some may have a new one.
+  const Ids& undefined_ids() const { return undefined_ids_; }
+  void clear_journal() {
+    journal_.clear();
+    undefined_ids_.clear();
+  }
 
  private:
   friend class Inst;
@@ -206,6 +211,7 @@ class Module {
   Words line_words_;
   LineRange trailing_lines_;
   std::vector<InstHandle> journal_;
+  Ids undefined_ids_;
 };
 
 }  // namespace morph

@@ -15,7 +15,10 @@ Module::IdRow& Module::id_row(Id id) {
 
 void Module::define(InstHandle inst, Id result) {
   const Id old = insts_[inst].result;
-  if (old != 0 && ids_[old].def == inst) ids_[old].def = {};
+  if (old != 0 && ids_[old].def == inst) {
+    ids_[old].def = {};
+    undefined_ids_.push_back(old);
+  }
   insts_[inst].result = result;
   if (result == 0) return;
   id_row(result).def = inst;

@@ -9,4 +9,9 @@ bool is_debug_info(Inst inst) {
          (set == InstructionSet::Other && inst.def(0).string(0).find("DebugInfo") != std::string::npos);
 }
 
+bool is_debug_function_definition(Inst inst) {
+  constexpr Word kDebugFunctionDefinition = 101;
+  return inst[1] == kDebugFunctionDefinition && is_debug_info(inst);
+}
+
 }  // namespace morph

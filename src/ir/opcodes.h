@@ -36,6 +36,9 @@ inline bool is_spec_constant(Inst inst) {
 // An extended instruction that carries debug or other non-semantic information. Its operands are not values.
 bool is_debug_info(Inst inst);
 
+// It has to stay in the entry block of the function that it names.
+bool is_debug_function_definition(Inst inst);
+
 // Calls `visit` with the index of each word of a branch that holds a target label.
 template <typename Visit>
 void for_each_target_word(Inst branch, Visit visit) {

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <vector>
+
+#include "engine/original.h"
+
+namespace morph {
+
+struct Variant {
+  Words words;
+  // The steps that applied, with their provenance.
+  Log log;
+};
+
+// A step that was skipped, or that applied in spite of a rule.
+struct StepNote {
+  // In the log that was replayed, from 0.
+  uint32_t index = 0;
+  std::string_view kind;
+  std::string_view rule;
+};
+
+struct Replay {
+  Variant variant;
+  State state;
+  std::vector<StepNote> skipped;
+  std::vector<StepNote> warnings;
+};
+
+// Whether the log's risky steps apply: its steps come from spirv-fuzz.
+bool is_lenient(const Log& log);
+
+// The original's state, set up for this log's leniency and overflow ids.
+State starting_state(const Original& original, const Log& log);
+
+struct ReplayOptions {
+  // Only the first steps.
+  uint32_t max_steps = UINT32_MAX;
+  // Validates after each step, and throws Error at the first one that leaves the module invalid.
+  bool validate_each_step = false;
+};
+
+// Applies each step whose check passes, and skips the rest.
+Replay replay(const Original& original, const Log& log, const ReplayOptions& options = {});
+
+// Validates the variant, then writes it and both forms of its log. An invalid one is our bug: only the logs are
+// written, and it throws Error.
+void write_variant(const Original& original, const Variant& variant, const Path& path);
+
+}  // namespace morph

@@ -1,0 +1,40 @@
+#include "edit/variables.h"
+#include "kinds/proposer.h"
+
+namespace morph::kinds::add_type_struct {
+namespace {
+
+using Step = pb::TransformationAddTypeStruct;
+
+// A universal limit in the specification.
+constexpr int kMaxMembers = 16383;
+
+Checked<> check(const State& state, const Step& step) {
+  REQUIRE(step.member_type_id_size() <= kMaxMembers, "too_many_members");
+  for (const Id member : step.member_type_id()) REQUIRE_OK(check_part_type(state, state.module.type(member)));
+  return Nothing{};
+}
+
+void apply(State& state, const Step& step) {
+  state.module.declare(spv::OpTypeStruct, 0, step.fresh_id(), to_words(step.member_type_id()));
+}
+
+void propose(Proposer& p) {
+  Ids members(p.random.between(1, 5));
+  for (Id& member : members) member = p.any_material_type().id();
+  p.need_struct_type(members);
+}
+
+}  // namespace
+
+extern constexpr Kind kKind = define_kind<check, apply>({
+    .summary = "Declares a struct type.",
+    .why_safe = "Nothing uses it yet.",
+    .sentence = "Declares {%fresh_id}, a struct with members {%member_type_id}.",
+    .prepares = true,
+    .propose = propose,
+    .weight = 3,
+    .follow_ups = "composite_construct add_local_variable",
+});
+
+}  // namespace morph::kinds::add_type_struct

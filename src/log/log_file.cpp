@@ -1,0 +1,76 @@
+#include "log/log_file.h"
+
+#include <google/protobuf/util/json_util.h>
+
+#include "base/error.h"
+#include "base/limits.h"
+
+namespace morph {
+namespace {
+
+void parse_json(std::string_view text, google::protobuf::Message& message, std::string_view name, const char* what) {
+  const auto status = google::protobuf::util::JsonStringToMessage(std::string(without_byte_order_mark(text)), &message);
+  if (status.ok()) return;
+  const std::string cause(status.message());
+  fail("{}: not {} in JSON: {}", name, what, cause.substr(0, cause.find('\n')));
+}
+
+bool starts_like_json(std::string_view bytes) {
+  bytes = without_byte_order_mark(bytes);
+  const size_t first = bytes.find_first_not_of(" \t\r\n");
+  return first != std::string_view::npos && bytes[first] == '{';
+}
+
+}  // namespace
+
+Log decode_log(std::string_view bytes, std::string_view name) {
+  if (bytes.empty()) fail("{}: the file is empty", name);
+  Log log;
+  // A binary log starts with a line feed and a length, which can be the code of '{', so that form is tried first.
+  const google::protobuf::LogSilencer quiet;
+  const bool is_binary = log.ParseFromArray(bytes.data(), static_cast<int>(bytes.size())) &&
+                         (log.has_provenance() || log.transformation_size() > 0);
+  if (!is_binary) {
+    if (!starts_like_json(bytes)) fail("{}: not a log of steps, or cut off", name);
+    log.Clear();
+    parse_json(bytes, log, name, "a log of steps");
+  }
+  if (log.provenance().format_version() > kLogFormatVersion) {
+    fail("{}: written by spirv-morph {} in log format {}; this release reads formats up to {}", name,
+         log.provenance().tool_version(), log.provenance().format_version(), kLogFormatVersion);
+  }
+  if (static_cast<uint32_t>(log.transformation_size()) > kMaxSteps) {
+    fail("{}: {} steps is above the limit of {}", name, log.transformation_size(), kMaxSteps);
+  }
+  return log;
+}
+
+Log read_log(const Path& path) { return decode_log(read_file(path, kMaxLogBytes), path.string()); }
+
+std::string log_as_json(const Log& log) {
+  google::protobuf::util::JsonPrintOptions options;
+  options.add_whitespace = true;
+  std::string text;
+  if (!google::protobuf::util::MessageToJsonString(log, &text, options).ok()) fail("cannot write a log as JSON");
+  return text;
+}
+
+Path log_path_for(Path module_path) { return module_path.replace_extension(".transformations"); }
+
+void write_logs(const Path& module_path, const Log& log) {
+  const Path path = log_path_for(module_path);
+  write_file(path, log.SerializeAsString());
+  write_file(path.string() + "_json", log_as_json(log));
+}
+
+pb::FactSequence read_facts(const Path& path) {
+  const std::string text = read_file(path, kMaxTextBytes);
+  if (text.empty()) fail("{}: the file is empty; for no facts write {{}}", path.string());
+  pb::FactSequence facts;
+  parse_json(text, facts, path.string(), "a list of facts");
+  return facts;
+}
+
+Path facts_path_for(Path module_path) { return module_path.replace_extension(".facts"); }
+
+}  // namespace morph

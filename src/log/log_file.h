@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+
+#include "base/files.h"
+#include "log/schema.h"
+
+namespace morph {
+
+// Raised only when an older release could not replay a new log to the same variant.
+constexpr uint32_t kLogFormatVersion = 1;
+
+// The binary or the JSON form, told apart by content. Throws Error, naming `name`.
+Log decode_log(std::string_view bytes, std::string_view name);
+Log read_log(const Path& path);
+
+std::string log_as_json(const Log& log);
+// Writes <stem>.transformations and <stem>.transformations_json beside a module.
+void write_logs(const Path& module_path, const Log& log);
+Path log_path_for(Path module_path);
+
+// A FactSequence as JSON. Throws Error.
+pb::FactSequence read_facts(const Path& path);
+Path facts_path_for(Path module_path);
+
+}  // namespace morph
