@@ -1,0 +1,216 @@
+// The search keeps a set of roots: steps that the test needs for their own sake. Bisecting finds one at a time, and
+// whatever a root needs comes with it untested.
+
+#include "engine/shrink/shrink.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "engine/shrink/simpler_steps.h"
+#include "engine/shrink/step_graph.h"
+#include "engine/shrink/tester.h"
+
+namespace morph {
+namespace {
+
+constexpr uint32_t kConfirmationsWhenInDoubt = 6;
+
+Subset first_of(const Subset& pool, size_t count) {
+  return {pool.begin(), pool.begin() + static_cast<std::ptrdiff_t>(count)};
+}
+
+// Finds the shortest prefix of a list that is interesting, given that the whole list is.
+class Bisection {
+ public:
+  explicit Bisection(const std::vector<double>& weights) : sums_(weights.size() + 1), high_(weights.size()) {
+    std::partial_sum(weights.begin(), weights.end(), sums_.begin() + 1);
+  }
+
+  bool is_done() const { return high_ - low_ <= 1; }
+  size_t length() const { return high_; }
+
+  size_t probe() const {
+    // Several items usually matter, so the last of them lies late until a probe has failed.
+    const double share = low_ == 0 ? 0.62 : 0.5;
+    const double target = sums_[low_] + share * (sums_[high_] - sums_[low_]);
+    auto at = static_cast<size_t>(std::ranges::lower_bound(sums_, target) - sums_.begin());
+    if (at > 0 && target - sums_[at - 1] < sums_[at] - target) --at;
+    return std::clamp(at, low_ + 1, high_ - 1);
+  }
+  void record(bool interesting) { (interesting ? high_ : low_) = probe(); }
+
+ private:
+  std::vector<double> sums_;
+  size_t low_ = 0;
+  size_t high_;
+};
+
+class Shrinker {
+ public:
+  Shrinker(const Original& original, const Log& log, const InterestingnessTest& test, const ShrinkOptions& options)
+      : original_(original),
+        options_(options),
+        graph_(starting_state(original, log), log),
+        tester_(test, options),
+        provenance_(replay(original, log, {.max_steps = 0}).variant.log.provenance()),
+        first_overflow_id_(graph_.run({}).state.next_overflow_id) {}
+
+  ShrinkResult run() {
+    result_.start_steps = static_cast<uint32_t>(graph_.all().size());
+    result_.start_is_interesting = attempt(graph_.all());
+    if (result_.start_is_interesting) {
+      find_roots([&] { return graph_.completed(graph_.with_makers(roots_, kept_), roots_, kept_); });
+      drop_all_but_roots();
+      if (simplify_steps()) drop_all_but_roots();
+      drop_needless_roots();
+      result_.stopped_early = tester_.is_spent();
+      confirm();
+    }
+    result_.tests = tester_.tests();
+    return std::move(result_);
+  }
+
+ private:
+  using Lookahead = std::function<std::optional<Words>()>;
+
+  // Takes the subset as the new best if it is interesting.
+  bool attempt(const Subset& subset, const Lookahead& if_not = nullptr) { return attempt(graph_.run(subset), if_not); }
+
+  bool attempt(const StepGraph::Run& run, const Lookahead& if_not) {
+    Words words = run.state.module.words();
+    if (!tester_.is_interesting(words, if_not)) return false;
+    kept_ = run.applied;
+    roots_ = without(roots_, without(roots_, kept_));
+    Log& log = result_.best.log = Log();
+    for (const uint32_t index : kept_) *log.add_transformation() = graph_.step(index);
+    *log.mutable_provenance() = provenance_;
+    if (run.state.next_overflow_id != first_overflow_id_) {
+      log.mutable_provenance()->set_first_overflow_id(first_overflow_id_);
+    }
+    result_.best.words = std::move(words);
+    if (options_.on_progress) options_.on_progress(result_.best, tester_.tests());
+    return true;
+  }
+
+  // Adds roots until `support`, the roots with what they need, is interesting alone.
+  void find_roots(const std::function<Subset()>& support) {
+    while (!tester_.is_spent()) {
+      const Subset anchor = support();
+      const Subset pool = without(kept_, anchor);
+      if (pool.empty() || (!roots_.empty() && attempt(anchor))) return;
+      std::vector<double> weights;
+      for (const uint32_t index : pool) weights.push_back(graph_.weight(index));
+      const auto candidate = [&](size_t length) {
+        return graph_.completed(without(kept_, without(kept_, united(anchor, first_of(pool, length)))), roots_, kept_);
+      };
+      Bisection search(weights);
+      while (!search.is_done() && !tester_.is_spent()) {
+        search.record(attempt(candidate(search.probe()), [&, ahead = search]() mutable -> std::optional<Words> {
+          if (!ahead.is_done()) ahead.record(false);
+          if (ahead.is_done()) return std::nullopt;
+          return graph_.run(candidate(ahead.probe())).state.module.words();
+        }));
+      }
+      if (roots_.empty() && search.length() == 1 && attempt(Subset())) return;
+      // If the step was skipped in the last candidate, that was a smaller one, so the loop still ends.
+      if (includes(kept_, {pool[search.length() - 1]})) roots_ = united(roots_, {pool[search.length() - 1]});
+    }
+  }
+
+  void drop_all_but_roots() {
+    find_roots([&] { return graph_.minimal(roots_, kept_); });
+  }
+
+  // A root was needed when it was found, but perhaps only to undo or outweigh a step that has gone since.
+  void drop_needless_roots() {
+    for (const uint32_t root : Subset(roots_)) {
+      if (!includes(roots_, {root}) || tester_.is_spent()) continue;
+      const Subset others = graph_.minimal(without(roots_, {root}), kept_);
+      if (!includes(others, {root}) && attempt(others)) in_doubt_ = true;
+    }
+  }
+
+  // Tests the log with one step replaced, provided that no root is lost and the module is valid.
+  bool attempt_with(uint32_t index, pb::Transformation simpler) {
+    pb::Transformation old = graph_.replace(index, std::move(simpler));
+    const StepGraph::Run run = graph_.run(kept_);
+    const bool taken = includes(run.applied, united(roots_, {index})) &&
+                       !validation_error(run.state.module.words(), original_.validator) && attempt(run, nullptr);
+    if (!taken) graph_.replace(index, std::move(old));
+    return taken;
+  }
+
+  bool cut_donated_body(uint32_t index) {
+    const DonatedBody body(graph_.step(index));
+    bool changed = false;
+    Subset kept = body.parts();
+    const auto keep = [&](const Subset& parts) {
+      const Subset needed = body.with_needs(parts);
+      if (needed == kept) return true;
+      if (!attempt_with(index, body.keeping(parts))) return false;
+      kept = needed;
+      return changed = true;
+    };
+    for (Subset anchor = body.with_needs({}); !keep(anchor) && !tester_.is_spent();) {
+      const Subset pool = without(kept, anchor);
+      Bisection search(std::vector<double>(pool.size(), 1));
+      while (!search.is_done()) search.record(keep(united(anchor, first_of(pool, search.probe()))));
+      anchor = body.with_needs(united(anchor, {pool[search.length() - 1]}));
+    }
+    return changed;
+  }
+
+  bool shrink_region(uint32_t index) {
+    const Subset before(kept_.begin(), std::ranges::lower_bound(kept_, index));
+    const State state = graph_.run(before).state;
+    const auto takes_one = [&] {
+      return std::ranges::any_of(with_smaller_regions(state.module, graph_.step(index)),
+                                 [&](const pb::Transformation& smaller) { return attempt_with(index, smaller); });
+    };
+    bool changed = false;
+    while (takes_one()) changed = true;
+    return changed;
+  }
+
+  // Last first, so that a donated caller loses its calls before its callees are looked at.
+  bool simplify_steps() {
+    bool changed = false;
+    const Subset steps = kept_;
+    for (size_t at = steps.size(); at-- > 0 && !tester_.is_spent();) {
+      const uint32_t index = steps[at];
+      const bool is_function = graph_.step(index).has_add_function();
+      if (!includes(changed && is_function ? graph_.minimal(roots_, kept_) : kept_, {index})) continue;
+      changed |= is_function ? cut_donated_body(index) : shrink_region(index);
+    }
+    return changed;
+  }
+
+  void confirm() {
+    const uint32_t times =
+        in_doubt_ ? std::max(kConfirmationsWhenInDoubt, options_.confirmations) : options_.confirmations;
+    for (uint32_t i = 0; i < times && !result_.flaky && !tester_.is_spent(); ++i) {
+      result_.flaky = !tester_.retest(result_.best.words) && !(options_.cancel != nullptr && *options_.cancel);
+    }
+  }
+
+  const Original& original_;
+  const ShrinkOptions& options_;
+  StepGraph graph_;
+  Tester tester_;
+  pb::Provenance provenance_;
+  // Fixed by the whole log, so that a step draws the same ids whichever others are dropped.
+  Id first_overflow_id_;
+  Subset kept_;
+  Subset roots_;
+  bool in_doubt_ = false;
+  ShrinkResult result_;
+};
+
+}  // namespace
+
+ShrinkResult shrink(const Original& original, const Log& log, const InterestingnessTest& test,
+                    const ShrinkOptions& options) {
+  return Shrinker(original, log, test, options).run();
+}
+
+}  // namespace morph

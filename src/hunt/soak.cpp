@@ -1,0 +1,155 @@
+#include "hunt/soak.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/random.h"
+#include "ir/verifier.h"
+#include "kinds/registry.h"
+#include "log/fields.h"
+#include "log/log_file.h"
+#include "run/subject.h"
+
+namespace morph::hunt {
+namespace {
+
+using Verdict = run::Comparison::Verdict;
+
+Log subsequence_of(const Log& log, Random& random) {
+  const uint32_t kept_percent = random.pick({50U, 80U, 92U, 98U});
+  Log thinned;
+  *thinned.mutable_provenance() = log.provenance();
+  for (const pb::Transformation& step : log.transformation()) {
+    if (random.percent(kept_percent)) *thinned.add_transformation() = step;
+  }
+  return thinned;
+}
+
+Log corrupted(Log log, Id bound, Random& random) {
+  for (pb::Transformation& step : *log.mutable_transformation()) {
+    const std::vector<NumberField> numbers = random.percent(15) ? number_fields(step) : std::vector<NumberField>();
+    if (numbers.empty()) continue;
+    const NumberField number = random.pick(numbers);
+    const uint32_t old = number.get();
+    number.set(random.pick({0U, old + 1, old - 1, random.below(8), random.below(bound), random.below(old + 1ULL),
+                            random.pick(numbers).get(), random.word()}));
+  }
+  return log;
+}
+
+class SoakRun {
+ public:
+  SoakRun(Original original, const SoakOptions& options) : original_(std::move(original)), options_(options) {
+    expected_.status = run::Status::Inconclusive;
+    try {
+      inputs_ = run::bind_to_made_up_inputs(original_, options.generate.seed, options.size);
+    } catch (const Error&) {
+      // Its inputs would pass the limit, so its variants are only validated.
+      return;
+    }
+    if (options.interpret) expected_ = run::interpret(original_.state.module, inputs_);
+  }
+
+  SoakTally run() {
+    const Variant variant = generate(original_, options_.generate);
+    count_kinds(variant.log);
+    const Replay again = replay(original_, decode_log(variant.log.SerializeAsString(), "the log"));
+    ++tally_.variants;
+    if (variant.log.transformation().empty()) {
+      tally_.faults.push_back({options_.generate.seed, "the variant has no step", variant.log});
+    } else if (again.variant.words != variant.words || !again.skipped.empty()) {
+      tally_.faults.push_back({options_.generate.seed, "the log does not replay to the variant", variant.log});
+    } else if (examine(again, true)) {
+      Random random(~options_.generate.seed);
+      for (; tally_.subsequences < options_.subsequences; ++tally_.subsequences) {
+        examine(replay(original_, subsequence_of(variant.log, random)), true);
+      }
+      for (; tally_.corruptions < options_.corruptions; ++tally_.corruptions) {
+        examine(replay(original_, corrupted(variant.log, again.state.module.bound(), random)), false);
+      }
+    }
+    return std::move(tally_);
+  }
+
+ private:
+  void count_kinds(const Log& log) {
+    for (const pb::Transformation& step : log.transformation()) ++tally_.steps_by_kind[kind_of(step)->name];
+    tally_.kinds_in_variant.push_back(static_cast<uint32_t>(std::ranges::count_if(
+        tally_.steps_by_kind, [](const auto& entry) { return !kind_named(entry.first)->kind->info.prepares; })));
+  }
+
+  run::Comparison judge(const Replay& result, bool runs) const {
+    if (const auto error = verification_error(result.state.module)) return {Verdict::Different, "broken IR: " + *error};
+    if (const auto error = validation_error(result.variant.words, original_.validator)) {
+      return {Verdict::Different, "invalid: " + *error};
+    }
+    if (!runs || expected_.status != run::Status::Result) return {Verdict::Inconclusive};
+    return run::judge_variant(result.state, inputs_, expected_);
+  }
+
+  // Returns whether it is free of faults.
+  bool examine(const Replay& result, bool runs) {
+    const run::Comparison comparison = judge(result, runs);
+    if (comparison.verdict == Verdict::Different) {
+      report(result.variant.log, runs);
+      return false;
+    }
+    if (comparison.verdict == Verdict::Same) {
+      ++tally_.judged;
+      if (options_.driver) compare_on_driver(result.variant);
+    }
+    return true;
+  }
+
+  // The shrinker's test sees only modules, and a fault may lie in the facts, so this cuts the log by itself.
+  void report(Log log, bool runs) {
+    const auto is_faulty = [&](const Log& trial) {
+      return judge(replay(original_, trial), runs).verdict == Verdict::Different;
+    };
+    for (int chunk = (log.transformation_size() + 1) / 2; chunk > 0; chunk /= 2) {
+      for (int end = log.transformation_size(); end > 0; end = std::min(end - chunk, log.transformation_size())) {
+        Log trial = log;
+        trial.mutable_transformation()->DeleteSubrange(std::max(0, end - chunk), std::min(end, chunk));
+        if (is_faulty(trial)) log = replay(original_, trial).variant.log;
+      }
+    }
+    tally_.faults.push_back({options_.generate.seed, judge(replay(original_, log), runs).detail, log});
+  }
+
+  void compare_on_driver(const Variant& variant) {
+    if (!on_driver_) on_driver_ = options_.driver(original_.words, inputs_);
+    if (on_driver_->status != run::Status::Result) return;
+    const run::Outcome actual = options_.driver(variant.words, inputs_);
+    const run::Comparison comparison =
+        run::compare(*on_driver_, actual, inputs_, run::Strictness::ExactBytes, &expected_);
+    if (comparison.verdict == Verdict::Same) ++tally_.driver_agreed;
+    if (comparison.verdict == Verdict::Different || actual.status != run::Status::Result) {
+      tally_.driver_differences.push_back({options_.generate.seed, comparison.detail, variant.log});
+    }
+  }
+
+  Original original_;
+  const SoakOptions& options_;
+  run::Inputs inputs_;
+  run::Outcome expected_;
+  std::optional<run::Outcome> on_driver_;
+  SoakTally tally_;
+};
+
+}  // namespace
+
+void SoakTally::add(const SoakTally& other) {
+  variants += other.variants;
+  subsequences += other.subsequences;
+  corruptions += other.corruptions;
+  judged += other.judged;
+  driver_agreed += other.driver_agreed;
+  driver_differences.insert(driver_differences.end(), other.driver_differences.begin(), other.driver_differences.end());
+  faults.insert(faults.end(), other.faults.begin(), other.faults.end());
+  for (const auto& [kind, steps] : other.steps_by_kind) steps_by_kind[kind] += steps;
+  kinds_in_variant.insert(kinds_in_variant.end(), other.kinds_in_variant.begin(), other.kinds_in_variant.end());
+}
+
+SoakTally soak(Original original, const SoakOptions& options) { return SoakRun(std::move(original), options).run(); }
+
+}  // namespace morph::hunt
