@@ -1,0 +1,137 @@
+#include "ir/constants.h"
+#include "run/interpreter/combine.h"
+#include "run/interpreter/memory.h"
+
+// Atomics. The pointer is in a, the value in b and the comparator in c; d holds a Space and the flags below.
+namespace morph::run::interpreter {
+namespace {
+
+constexpr uint32_t kSpaceMask = 3;
+constexpr uint32_t kOnFloat = 4;
+constexpr uint32_t kAcquires = 8;
+
+// The subgroup opcode that does the same arithmetic, or OpNop.
+spv::Op arithmetic_of(Word atomic) {
+  // clang-format off
+  switch (atomic) {
+    case spv::OpAtomicIAdd:
+    case spv::OpAtomicISub:
+    case spv::OpAtomicIIncrement:
+    case spv::OpAtomicIDecrement: return spv::OpGroupNonUniformIAdd;
+    case spv::OpAtomicSMin: return spv::OpGroupNonUniformSMin;
+    case spv::OpAtomicUMin: return spv::OpGroupNonUniformUMin;
+    case spv::OpAtomicSMax: return spv::OpGroupNonUniformSMax;
+    case spv::OpAtomicUMax: return spv::OpGroupNonUniformUMax;
+    case spv::OpAtomicAnd: return spv::OpGroupNonUniformBitwiseAnd;
+    case spv::OpAtomicOr: return spv::OpGroupNonUniformBitwiseOr;
+    case spv::OpAtomicXor: return spv::OpGroupNonUniformBitwiseXor;
+    case spv::OpAtomicFAddEXT: return spv::OpGroupNonUniformFAdd;
+    case spv::OpAtomicFMinEXT: return spv::OpGroupNonUniformFMin;
+    case spv::OpAtomicFMaxEXT: return spv::OpGroupNonUniformFMax;
+    default: return spv::OpNop;
+  }
+  // clang-format on
+}
+
+bool overwrites(const Op& op) { return op.variant == spv::OpAtomicStore || op.variant == spv::OpAtomicExchange; }
+
+Cell updated_value(const Op& op, const Invocation& self, const Cell& old) {
+  Cell value = self.cells[op.b];
+  if (overwrites(op)) return value;
+  if (op.variant == spv::OpAtomicCompareExchange) {
+    const Cell& comparator = self.cells[op.c];
+    return depending_on(old.bits == comparator.bits ? value : old, merged(old.mark, comparator.mark));
+  }
+  if (op.variant == spv::OpAtomicISub) value.bits = 0 - value.bits;
+  return combine(arithmetic_of(op.variant), old, value, op.width);
+}
+
+// Records the access, and gives the location's new value.
+Cell apply_atomic(const Op& op, const Invocation& self, const Cell& old, std::span<History> histories,
+                  const Clock& clock) {
+  if (op.variant == spv::OpAtomicLoad) {
+    for (History& history : histories) record_access(history, Access::AtomicRead, clock, op, self);
+    return old;
+  }
+  const Cell value = updated_value(op, self, old);
+  spv::Op family = op.variant == spv::OpAtomicFAddEXT ? spv::OpNop : arithmetic_of(op.variant);
+  if (overwrites(op)) family = spv::OpAtomicStore;
+  bool depends_on_order = false;
+  for (History& history : histories) {
+    // Stores commute only with stores of the same value.
+    if (overwrites(op) && (value.bits != old.bits || is_doubtful(old.mark))) history.atomic_family = spv::OpNop;
+    depends_on_order |= record_atomic_write(history, family, clock, op, self);
+  }
+  return depending_on(value, depends_on_order ? kInexact : 0);
+}
+
+// Gives the old value, which is inexact if any other invocation could have come first.
+Cell run_atomic(const Op& op, Invocation& self, uint64_t pointer) {
+  Machine& machine = self.machine;
+  const auto space = static_cast<Space>(op.d & kSpaceMask);
+  if (space == Space::Own)
+    return std::exchange(self.cells[pointer], apply_atomic(op, self, self.cells[pointer], {}, {}));
+  if (space == Space::Workgroup) {
+    const uint32_t index = checked_workgroup_cell(op, self, pointer, 1);
+    Cell& cell = machine.workgroup_cells[index];
+    const Cell value = apply_atomic(op, self, cell, {&machine.workgroup_histories[index], 1}, machine.workgroup_clock);
+    const bool is_alone = machine.program.local_size == std::array<uint32_t, 3>{1, 1, 1};
+    return depending_on(std::exchange(cell, value), is_alone ? 0 : kInexact);
+  }
+  const Field field{offset_of(pointer), static_cast<uint8_t>(op.width / 8), (op.d & kOnFloat) != 0};
+  Memory& memory = checked_memory(op, self, pointer, field.bytes);
+  const Cell old = read_scalar(memory, field, op.origin);
+  Cell value = apply_atomic(op, self, old, histories_of(memory, field.offset, field.bytes), machine.buffer_clock);
+  // A vertex may be shaded more than once.
+  const bool may_repeat = machine.program.stage == spv::ExecutionModelVertex;
+  if (op.variant != spv::OpAtomicLoad)
+    write_scalar(memory, field, depending_on(value, may_repeat ? kInexact : 0), false, op, self);
+  return depending_on(old, machine.invocation_count == 1 && !may_repeat ? 0 : kInexact);
+}
+
+const Op* atomic(const Op& op, Invocation& self) {
+  Cell old{0, 0, undefined_mark(Cause::HelperAtomic, op.origin)};
+  if (!self.is_helper || static_cast<Space>(op.d & kSpaceMask) == Space::Own) {
+    self.obey(op, self.cells[op.a].mark, "an address");
+    self.may_have_acquired |= (op.d & kAcquires) != 0;
+    self.machine.has_run_atomics = true;
+    old = run_atomic(op, self, self.cells[op.a].bits);
+  }
+  if (op.count != 0) self.cells[op.result] = old;
+  return &op + 1;
+}
+
+uint32_t value_operand(Decoder& decoder, uint32_t width) {
+  const Source& source = decoder.source;
+  if (source.opcode == spv::OpAtomicLoad) return 0;
+  if (source.opcode == spv::OpAtomicIIncrement) return decoder.allocate(1, {1});
+  if (source.opcode == spv::OpAtomicIDecrement) return decoder.allocate(1, {width_mask(width)});
+  return decoder.cell_of(source[source.opcode == spv::OpAtomicCompareExchange ? 4 : 3]);
+}
+
+}  // namespace
+
+bool decode_atomic(Decoder& decoder) {
+  const Source& source = decoder.source;
+  const bool is_plain = source.opcode >= spv::OpAtomicLoad && source.opcode <= spv::OpAtomicCompareExchange;
+  if (!is_plain && arithmetic_of(source.opcode) == spv::OpNop) return false;
+  const Shape pointee = decoder.shape(decoder.module.type_of(source[0]).pointee().id());
+  if (pointee.cells != 1) throw Lacking{"atomics on vectors"};
+  allow_for_width(decoder, pointee.width / 8U);
+  const uint64_t acquiring = spv::MemorySemanticsAcquireMask | spv::MemorySemanticsAcquireReleaseMask |
+                             spv::MemorySemanticsSequentiallyConsistentMask;
+  const uint32_t flags = static_cast<uint32_t>(space_of(decoder, source[0])) |
+                         (pointee.kind == ScalarKind::Float ? kOnFloat : 0) |
+                         ((decoder.known_bits(source[2]).value_or(acquiring) & acquiring) != 0 ? kAcquires : 0);
+  const uint32_t value = value_operand(decoder, pointee.width);
+  const uint32_t comparator = source.opcode == spv::OpAtomicCompareExchange ? decoder.cell_of(source[5]) : 0;
+  Op& op = decoder.emit(atomic, 1);
+  op.b = value;
+  op.c = comparator;
+  op.d = flags;
+  op.width = pointee.width;
+  op.variant = static_cast<uint16_t>(source.opcode);
+  return true;
+}
+
+}  // namespace morph::run::interpreter

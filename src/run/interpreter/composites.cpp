@@ -1,0 +1,176 @@
+#include <fmt/format.h>
+
+#include "ir/constants.h"
+#include "run/interpreter/decoder.h"
+#include "run/interpreter/real.h"
+
+// Instructions that only move scalars about.
+namespace morph::run::interpreter {
+namespace {
+
+constexpr Word kUndefinedComponent = 0xffffffff;
+
+// The variant is 1 if each cell has a condition of its own.
+const Op* select_cells(const Op& op, Invocation& self) {
+  for (uint32_t index = 0; index < op.count; ++index) {
+    const Cell& condition = self.cells[op.a + index * op.variant];
+    const Cell& chosen = self.cells[(condition.bits != 0 ? op.b : op.c) + index];
+    const Cell& other = self.cells[(condition.bits != 0 ? op.c : op.b) + index];
+    const bool is_no_choice = chosen.bits == other.bits && other.mark == chosen.mark && !is_doubtful(other.mark);
+    self.cells[op.result + index] = is_no_choice ? chosen : depending_on(chosen, condition.mark);
+  }
+  return &op + 1;
+}
+
+uint32_t checked_lane(const Op& op, const Invocation& self, const Cell& index, uint32_t lanes) {
+  self.require(op, index.mark, "an index");
+  if (index.bits >= lanes) {
+    self.undefined_behaviour(op, fmt::format("an out-of-range index ({} for a length of {})", index.bits, lanes));
+  }
+  return static_cast<uint32_t>(index.bits);
+}
+
+const Op* extract_dynamic(const Op& op, Invocation& self) {
+  const Cell& index = self.cells[op.b];
+  self.cells[op.result] = depending_on(self.cells[op.a + checked_lane(op, self, index, op.variant)], index.mark);
+  return &op + 1;
+}
+
+const Op* insert_dynamic(const Op& op, Invocation& self) {
+  const Cell& index = self.cells[op.c];
+  const uint32_t changed = checked_lane(op, self, index, op.count);
+  for (uint32_t lane = 0; lane < op.count; ++lane) {
+    self.cells[op.result + lane] = depending_on(self.cells[lane == changed ? op.b : op.a + lane], index.mark);
+  }
+  return &op + 1;
+}
+
+constexpr uint16_t kFromFloat = 1;
+constexpr uint16_t kToFloat = 2;
+
+const Op* reinterpret(const Op& op, Invocation& self) {
+  const uint32_t piece = std::min(op.width, op.operand_width);
+  for (uint32_t index = 0; index < op.count; ++index) {
+    Cell result;
+    for (uint32_t filled = 0; filled < op.width; filled += piece) {
+      const uint32_t bit = index * op.width + filled;
+      const Cell& from = self.cells[op.a + bit / op.operand_width];
+      const Mark mark = (op.variant & kFromFloat) != 0 ? mark_of_bits(from, op.operand_width) : from.mark;
+      result.bits |= (from.bits >> bit % op.operand_width & width_mask(piece)) << filled;
+      result.mark = merged(result.mark, mark == kSignOpen ? kInexact : mark);
+    }
+    if ((op.variant & kToFloat) != 0 && is_fragile(result.bits, op.width)) result.mark = merged(result.mark, kInexact);
+    self.cells[op.result + index] = result;
+  }
+  return &op + 1;
+}
+
+void decode_construct(Decoder& decoder) {
+  uint32_t next = decoder.source.result;
+  for (const Id part : decoder.source.operands) {
+    const uint32_t count = decoder.cell_count(decoder.type_of(part));
+    // A specialised array's length need not be the number of parts given.
+    if (next + count > decoder.source.result + decoder.cell_count(decoder.source.type))
+      throw Lacking{"room for a part"};
+    decoder.emit_copy(next, decoder.cell_of(part), count);
+    next += count;
+  }
+}
+
+void decode_shuffle(Decoder& decoder) {
+  const Source& source = decoder.source;
+  const uint32_t first_lanes = decoder.cell_count(decoder.type_of(source[0]));
+  for (uint32_t lane = 0; lane + 2 < source.operands.size(); ++lane) {
+    const Word component = source[lane + 2];
+    if (component == kUndefinedComponent) {
+      decoder.program.cells[source.result + lane].mark = undefined_mark(Cause::Unset, source.origin);
+    } else {
+      const bool is_first = component < first_lanes;
+      const uint32_t vector = decoder.cell_of(source[is_first ? 0 : 1]);
+      decoder.emit_copy(source.result + lane, vector + component - (is_first ? 0 : first_lanes), 1);
+    }
+  }
+}
+
+void decode_transpose(Decoder& decoder) {
+  const Source& source = decoder.source;
+  const uint32_t columns = decoder.shape(source.type).length;
+  const uint32_t rows = decoder.cell_count(source.type) / columns;
+  for (uint32_t index = 0; index < columns * rows; ++index) {
+    decoder.emit_copy(source.result + index, decoder.cell_of(source[0]) + index % rows * columns + index / rows, 1);
+  }
+}
+
+void decode_copy(Decoder& decoder) {
+  const Source& source = decoder.source;
+  decoder.emit_copy(source.result, decoder.cell_of(source[0]), decoder.cell_count(source.type));
+  if (source.id == 0 || !decoder.module.def(source.type).is(spv::OpTypePointer)) return;
+  IdInfo& copy = decoder.info(source.id);
+  const IdInfo& original = decoder.info(source[0]);
+  copy = {copy.place, original.fixed_target, original.descriptors, original.matrix, original.is_relaxed};
+}
+
+void decode_bitcast(Decoder& decoder) {
+  const bool from_float = decoder.shape_of(decoder.source[0]).kind == ScalarKind::Float;
+  const bool to_float = decoder.shape(decoder.source.type).kind == ScalarKind::Float;
+  const Type result = decoder.module.type(decoder.source.type);
+  if (result.is_pointer() && result.storage_class() != spv::StorageClassPhysicalStorageBuffer) {
+    throw Lacking{"casts of logical pointers"};
+  }
+  decoder.emit(reinterpret, 1).variant =
+      static_cast<uint16_t>((from_float ? kFromFloat : 0) | (to_float ? kToFloat : 0));
+}
+
+}  // namespace
+
+bool decode_composite(Decoder& decoder) {
+  const Source& source = decoder.source;
+  const std::span<const Word> operands = source.operands;
+  switch (source.opcode) {
+    case spv::OpUndef: {
+      const Cause cause = decoder.cell_count(source.type) == 1 ? Cause::Undef : Cause::Unset;
+      decoder.fix_result({0, 0, undefined_mark(cause, source.origin)});
+      return true;
+    }
+    case spv::OpCopyObject:
+    case spv::OpCopyLogical:
+      decode_copy(decoder);
+      return true;
+    case spv::OpCompositeConstruct:
+      decode_construct(decoder);
+      return true;
+    case spv::OpCompositeExtract: {
+      const Part part = decoder.part(decoder.type_of(source[0]), operands.subspan(1));
+      decoder.emit_copy(source.result, decoder.cell_of(source[0]) + part.offset, decoder.cell_count(part.type));
+      return true;
+    }
+    case spv::OpCompositeInsert: {
+      const Part part = decoder.part(source.type, operands.subspan(2));
+      decoder.emit_copy(source.result, decoder.cell_of(source[1]), decoder.cell_count(source.type));
+      decoder.emit_copy(source.result + part.offset, decoder.cell_of(source[0]), decoder.cell_count(part.type));
+      return true;
+    }
+    case spv::OpVectorShuffle:
+      decode_shuffle(decoder);
+      return true;
+    case spv::OpTranspose:
+      decode_transpose(decoder);
+      return true;
+    case spv::OpVectorExtractDynamic:
+      decoder.emit(extract_dynamic, 2).variant = static_cast<uint16_t>(decoder.shape_of(source[0]).length);
+      return true;
+    case spv::OpVectorInsertDynamic:
+      decoder.emit(insert_dynamic, 3);
+      return true;
+    case spv::OpSelect:
+      decoder.emit(select_cells, 3).variant = decoder.shape_of(source[0]).length != 0 ? 1 : 0;
+      return true;
+    case spv::OpBitcast:
+      decode_bitcast(decoder);
+      return true;
+    default:
+      return false;
+  }
+}
+
+}  // namespace morph::run::interpreter

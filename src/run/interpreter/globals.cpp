@@ -1,0 +1,216 @@
+#include <bit>
+#include <map>
+
+#include "ir/annotations.h"
+#include "ir/constants.h"
+#include "run/interpreter/decoder.h"
+#include "run/texel.h"
+
+// Types, constants and global variables, and the memory behind descriptors.
+namespace morph::run::interpreter {
+namespace {
+
+constexpr uint32_t kMaxDescriptors = 1U << 16;
+
+class GlobalDecoder {
+ public:
+  explicit GlobalDecoder(Decoder& decoder)
+      : decoder_(decoder), module_(decoder.module), inputs_(decoder.machine.inputs), source_(decoder.source) {}
+
+  void decode(Inst inst) {
+    if (inst.type_id() == 0) return decoder_.define_type(inst);
+    if (decoder_.shape(inst.type_id()).cells > kMaxCells) return;
+    decoder_.begin(inst, inst.is(spv::OpSpecConstantOp) ? 1 : 0);
+    const size_t first_op = decoder_.program.ops.size();
+    try {
+      if (inst.is(spv::OpVariable)) return decode_variable(inst);
+      decode_constant(inst);
+    } catch (const Lacking&) {
+      decoder_.program.ops.resize(first_op);
+      decoder_.fix_result(undefined(Cause::NotModelled));
+    }
+  }
+
+ private:
+  struct Range {
+    uint32_t first = 0;
+    uint32_t count = 0;
+  };
+
+  Cell undefined(Cause cause) const { return {0, 0, undefined_mark(cause, source_.origin)}; }
+
+  void decode_constant(Inst inst) {
+    if (inst.is(spv::OpConstant, spv::OpConstantTrue, spv::OpConstantFalse)) {
+      decoder_.fix_result({constant_bits(inst).value_or(0)});
+    } else if (inst.is(spv::OpSpecConstant, spv::OpSpecConstantTrue, spv::OpSpecConstantFalse)) {
+      decoder_.fix_result({specialised_bits(inst)});
+    } else if (inst.is(spv::OpConstantNull)) {
+      const bool is_logical_pointer =
+          inst.type().is_pointer() && inst.type().storage_class() != spv::StorageClassPhysicalStorageBuffer;
+      decoder_.fix_result(is_logical_pointer ? undefined(Cause::NullPointer) : Cell());
+    } else {
+      if (inst.is(spv::OpConstantComposite, spv::OpSpecConstantComposite)) source_.opcode = spv::OpCompositeConstruct;
+      if (inst.is(spv::OpSpecConstantOp)) source_.opcode = inst[0];
+      evaluate();
+    }
+  }
+
+  uint64_t specialised_bits(Inst constant) const {
+    const auto spec_id = decoration(module_, constant.id(), spv::DecorationSpecId);
+    const auto given = spec_id ? inputs_.specialisations.find(*spec_id) : inputs_.specialisations.end();
+    const bool is_given = given != inputs_.specialisations.end();
+    if (!constant.is(spv::OpSpecConstant)) return is_given ? given->second != 0 : constant.is(spv::OpSpecConstantTrue);
+    return (is_given ? given->second : uint64_t{constant[1]} << 32 | constant[0]) & width_mask(constant.type().width());
+  }
+
+  // A division by zero in a constant that nothing uses does no harm.
+  void evaluate() {
+    const size_t first_op = decoder_.program.ops.size();
+    decoder_.decode_operation();
+    try {
+      decoder_.run_now(first_op);
+    } catch (const Stop& stop) {
+      decoder_.fix_result(undefined(stop.status == Status::UndefinedBehaviour ? Cause::Domain : Cause::NotModelled));
+    }
+  }
+
+  void decode_variable(Inst variable) {
+    const Type pointee = variable.type().pointee();
+    switch (variable[0]) {
+      case spv::StorageClassPrivate:
+      case spv::StorageClassInput:
+      case spv::StorageClassOutput:
+        return decode_own_variable(decoder_);
+      case spv::StorageClassWorkgroup:
+        return decode_workgroup_variable(pointee);
+      case spv::StorageClassUniform:
+      case spv::StorageClassStorageBuffer:
+        return decode_buffer(pointee, variable[0] == spv::StorageClassStorageBuffer);
+      case spv::StorageClassPushConstant:
+        decoder_.fix_result({memories().size() * kMemoryStride});
+        memories().push_back(
+            {.contents = {.bytes = inputs_.push_constants}, .is_supplied = !inputs_.push_constants.empty()});
+        return;
+      case spv::StorageClassUniformConstant:
+        return decode_handles(pointee);
+      default:
+        throw Lacking{};
+    }
+  }
+
+  void decode_workgroup_variable(Type pointee) {
+    std::vector<Cell>& cells = decoder_.program.workgroup_cells;
+    const uint32_t count = decoder_.cell_count(pointee.id());
+    // Blocks in workgroup memory alias each other.
+    if (cells.size() + count > kMaxCells || decoration(module_, pointee.id(), spv::DecorationBlock)) throw Lacking{};
+    decoder_.fix_result({cells.size()});
+    // The only initialiser allowed here is a null.
+    cells.insert(cells.end(), count, source_[1] != 0 ? Cell() : undefined(Cause::Unset));
+  }
+
+  std::vector<Memory>& memories() { return decoder_.machine.memories; }
+
+  Slot slot(uint32_t element) const {
+    return {decoration(module_, source_.id, spv::DecorationDescriptorSet).value_or(0),
+            decoration(module_, source_.id, spv::DecorationBinding).value_or(0), element};
+  }
+
+  // Gives the type of one descriptor. A runtime array is as long as the inputs make it.
+  Type count_descriptors(Type pointee) {
+    if (!pointee.is(spv::OpTypeArray, spv::OpTypeRuntimeArray)) return pointee;
+    Slot next = slot(pointee.is_array() ? decoder_.shape(pointee.id()).length : 0);
+    while (!pointee.is_array() &&
+           (inputs_.buffers.contains(next) || inputs_.images.contains(next) || inputs_.samplers.contains(next))) {
+      ++next.element;
+    }
+    if (next.element > kMaxDescriptors) throw Lacking{};
+    decoder_.info(source_.id).descriptors = std::max(next.element, 1U);
+    return pointee.part();
+  }
+
+  // Variables that share a binding share its memory.
+  std::span<Memory> bind(Output::Sort sort) {
+    Slot at = slot(0);
+    const uint32_t count = std::max(decoder_.info(source_.id).descriptors, 1U);
+    const auto [entry, is_new] = bound_.try_emplace({sort, at}, Range{static_cast<uint32_t>(memories().size()), count});
+    if (entry->second.count < count) throw Lacking{};
+    for (; is_new && at.element < count; ++at.element) memories().push_back(supplied_memory(sort, at));
+    return std::span(memories()).subspan(entry->second.first, count);
+  }
+
+  Memory supplied_memory(Output::Sort sort, Slot at) const {
+    Memory memory{.contents = {sort, at}};
+    if (sort == Output::Sort::Buffer && inputs_.buffers.contains(at)) {
+      memory.contents.bytes = inputs_.buffers.at(at);
+      memory.is_supplied = true;
+    } else if (sort == Output::Sort::Image && inputs_.images.contains(at)) {
+      const Image& image = inputs_.images.at(at);
+      const uint64_t texel_bytes = texel_format(image.format).bytes();
+      memory.contents = {sort, at, image.format, image.width, image.texels};
+      memory.image = &image;
+      memory.granule = static_cast<uint32_t>(std::countr_zero(texel_bytes));
+      memory.is_supplied =
+          !image.texels.empty() && image.texels.size() == texel_bytes * image.width * image.height * image.depth;
+    }
+    return memory;
+  }
+
+  uint64_t pointer_to(const Memory& memory) {
+    return static_cast<uint64_t>(&memory - memories().data()) * kMemoryStride;
+  }
+
+  void decode_buffer(Type pointee, bool is_storage) {
+    const Type block = count_descriptors(pointee);
+    const std::span<Memory> buffers = bind(Output::Sort::Buffer);
+    for (Memory& buffer : buffers) {
+      buffer.is_writable |= is_storage || decoration(module_, block.id(), spv::DecorationBufferBlock).has_value();
+    }
+    decoder_.fix_result({pointer_to(buffers[0])});
+  }
+
+  void decode_handles(Type pointee) {
+    const Type handle = count_descriptors(pointee);
+    if (!handle.is(spv::OpTypeImage, spv::OpTypeSampler, spv::OpTypeSampledImage)) throw Lacking{};
+    const uint32_t count = std::max(decoder_.info(source_.id).descriptors, 1U);
+    const std::span<Memory> images = handle.is(spv::OpTypeSampler) ? std::span<Memory>() : bind(Output::Sort::Image);
+    const uint32_t first = decoder_.allocate(count);
+    for (Slot at = slot(0); at.element < count; ++at.element) {
+      Cell& cell = decoder_.program.cells[first + at.element];
+      if (!handle.is(spv::OpTypeImage) && inputs_.samplers.contains(at)) {
+        const Sampler& sampler = inputs_.samplers.at(at);
+        cell.bits = (sampler.linear ? kLinearFilter : 0) | (sampler.repeat ? kRepeatAddress : 0);
+      }
+      if (images.empty()) continue;
+      Memory& image = images[at.element];
+      image.is_writable |= handle.is(spv::OpTypeImage) && handle[5] == 2 && handle[1] != spv::DimSubpassData;
+      cell = image.is_supplied ? Cell{cell.bits | pointer_to(image)} : undefined(Cause::NotSupplied);
+    }
+    decoder_.fix_result({first});
+    decoder_.info(source_.id).fixed_target = first;
+  }
+
+  Decoder& decoder_;
+  const Module& module_;
+  const Inputs& inputs_;
+  Source& source_;
+  std::map<std::pair<Output::Sort, Slot>, Range> bound_;
+};
+
+}  // namespace
+
+void decode_globals(Decoder& decoder) {
+  GlobalDecoder globals(decoder);
+  for (const Inst inst : decoder.module.section(Section::Globals)) {
+    if (!inst.is(spv::OpExtInst)) globals.decode(inst);
+  }
+  for (Memory& memory : decoder.machine.memories) {
+    if (memory.is_writable) memory.contents.certainty.assign(memory.contents.bytes.size(), Certainty::Exact);
+  }
+  const size_t first_check = decoder.program.ops.size();
+  for (const Inst inst : decoder.module.section(Section::Globals)) {
+    if (inst.type_id() != 0) decoder.emit_claims(inst.id());
+  }
+  decoder.run_now(first_check);
+}
+
+}  // namespace morph::run::interpreter

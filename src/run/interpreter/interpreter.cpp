@@ -1,0 +1,181 @@
+#include "run/interpreter/interpreter.h"
+
+#include <deque>
+
+#include "base/limits.h"
+#include "run/interpreter/decoder.h"
+#include "run/interpreter/stage.h"
+
+// The scheduler. Invocations run one after another, each until it ends or must wait for others, so the order of their
+// effects never depends on how many instructions each one takes.
+namespace morph::run {
+namespace interpreter {
+namespace {
+
+constexpr uint32_t kMaxWorkgroupSize = 1U << 16;
+constexpr uint64_t kMaxStageItems = uint64_t{1} << 24;
+// For the cells of all the invocations that wait at once.
+constexpr size_t kMaxWaitingBytes = 1024 * kMebibyte;
+
+// Whether `a` may yet reach the place where `b` waits, so that `b` has to wait on.
+bool comes_before(const Invocation& a, const Invocation& b) {
+  const auto [mine, theirs] = std::ranges::mismatch(a.levels, b.levels);
+  if (mine == a.levels.end() || theirs == b.levels.end()) return false;
+  if (mine->call != theirs->call || mine->merge != theirs->merge) return false;
+  if (mine->phase == theirs->phase) return mine->events < theirs->events;
+  return mine->continue_target != 0 && mine->phase < theirs->phase;
+}
+
+class Scheduler {
+ public:
+  explicit Scheduler(Machine& machine) : machine_(machine), outputs_(machine) {}
+
+  std::vector<Output> run() {
+    const Inputs& inputs = machine_.inputs;
+    if (machine_.program.stage == spv::ExecutionModelVertex) {
+      for (uint32_t vertex = 0; vertex < inputs.vertex_count; ++vertex) {
+        launch(0, {vertex, 0, 0});
+        run_waiting();
+      }
+    } else if (machine_.program.stage == spv::ExecutionModelFragment) {
+      for (uint32_t y = 0; y < inputs.size; y += 2) {
+        for (uint32_t x = 0; x < inputs.size; x += 2) run_quad(x, y);
+      }
+    } else if (machine_.invocation_count != 0) {
+      for (uint32_t z = 0; z < inputs.groups[2]; ++z) {
+        for (uint32_t y = 0; y < inputs.groups[1]; ++y) {
+          for (uint32_t x = 0; x < inputs.groups[0]; ++x) run_workgroup({x, y, z});
+        }
+      }
+    }
+    return outputs_.finish(machine_);
+  }
+
+ private:
+  using Place = std::array<uint32_t, 3>;
+
+  void run_workgroup(const Place& place) {
+    const Program& program = machine_.program;
+    machine_.workgroup_cells = program.workgroup_cells;
+    machine_.workgroup_histories.assign(program.workgroup_cells.size(), {});
+    machine_.fuel -= static_cast<int64_t>(program.workgroup_cells.size());
+    machine_.buffer_clock.start_workgroup();
+    machine_.has_fenced_buffers = false;
+    const Place& size = program.local_size;
+    for (uint32_t lane = 0; lane < size[0] * size[1] * size[2]; ++lane) launch(lane, place);
+    run_waiting();
+  }
+
+  // Pixels beyond the framebuffer run, as helpers, only if the others wait for them.
+  void run_quad(uint32_t x, uint32_t y) {
+    for (const bool is_helper : {false, true}) {
+      for (uint32_t lane = 0; lane < 4 && (!is_helper || !waiting_.empty()); ++lane) {
+        const Place pixel = {x + lane % 2, y + lane / 2, 0};
+        if ((std::max(pixel[0], pixel[1]) >= machine_.inputs.size) == is_helper) launch(lane, pixel, is_helper);
+      }
+    }
+    std::ranges::sort(waiting_, {}, &Invocation::lane);
+    run_waiting();
+  }
+
+  // Every cell is written before it is read, but for the constants, so a finished invocation's cells can be reused.
+  Invocation& idle_invocation() {
+    if (idle_.empty()) {
+      if ((cells_.size() + 1) * machine_.program.cells.size() * sizeof(Cell) > kMaxWaitingBytes) {
+        throw Stop{Status::Inconclusive, "the invocations of a workgroup need too much memory"};
+      }
+      Invocation& fresh = invocations_.emplace_back(machine_);
+      fresh.cells = cells_.emplace_back(machine_.program.cells).data();
+      fresh.ops = machine_.program.ops.data();
+      return fresh;
+    }
+    Invocation& reused = *idle_.back();
+    idle_.pop_back();
+    return reused;
+  }
+
+  void launch(uint32_t lane, const Place& place, bool is_helper = false) {
+    Invocation& invocation = idle_invocation();
+    invocation.levels.assign(1, {});
+    invocation.serial = ++launched_;
+    invocation.lane = lane;
+    invocation.place = place;
+    invocation.is_helper = is_helper;
+    invocation.is_killed = invocation.is_tainted = invocation.may_have_acquired = false;
+    supply_inputs(invocation);
+    if (advance(invocation, invocation.ops)) waiting_.push_back(&invocation);
+  }
+
+  // Gives whether it now waits.
+  bool advance(Invocation& invocation, const Op* from) {
+    invocation.run(from);
+    if (invocation.waiting_at != nullptr) return true;
+    outputs_.collect(invocation);
+    idle_.push_back(&invocation);
+    return false;
+  }
+
+  void run_waiting() {
+    while (!waiting_.empty()) {
+      const Invocation* earliest = waiting_[0];
+      for (const Invocation* other : waiting_) {
+        if (comes_before(*other, *earliest)) earliest = other;
+      }
+      const Op& op = *earliest->waiting_at;
+      together_.clear();
+      for (Invocation* other : waiting_) {
+        if (other->waiting_at == &op && other->levels == earliest->levels) together_.push_back(other);
+      }
+      machine_.fuel -= static_cast<int64_t>(waiting_.size());
+      machine_.program.collectives[op.d](op, together_);
+      for (Invocation* invocation : together_) advance(*invocation, &op + 1);
+      std::erase_if(waiting_, [](const Invocation* invocation) { return invocation->waiting_at == nullptr; });
+    }
+  }
+
+  Machine& machine_;
+  StageOutputs outputs_;
+  std::deque<Invocation> invocations_;
+  std::deque<std::vector<Cell>> cells_;
+  std::vector<Invocation*> idle_;
+  // In lane order.
+  std::vector<Invocation*> waiting_;
+  std::vector<Invocation*> together_;
+  uint32_t launched_ = 0;
+};
+
+uint64_t capped_product(const std::array<uint32_t, 3>& factors) {
+  uint64_t product = 1;
+  for (const uint32_t factor : factors) product = std::min<uint64_t>(product * factor, UINT32_MAX);
+  return product;
+}
+
+uint64_t count_invocations(const Machine& machine) {
+  const Inputs& inputs = machine.inputs;
+  const uint64_t workgroup_size = capped_product(machine.program.local_size);
+  if (workgroup_size == 0 || workgroup_size > kMaxWorkgroupSize) {
+    throw Stop{Status::Inconclusive, "the workgroup size is zero or too large"};
+  }
+  if (machine.program.stage == spv::ExecutionModelGLCompute) return workgroup_size * capped_product(inputs.groups);
+  const bool is_vertex = machine.program.stage == spv::ExecutionModelVertex;
+  const uint64_t items = is_vertex ? inputs.vertex_count : uint64_t{inputs.size} * inputs.size;
+  if (items > kMaxStageItems) throw Stop{Status::Inconclusive, "there are too many vertices or pixels"};
+  return items;
+}
+
+}  // namespace
+}  // namespace interpreter
+
+Outcome interpret(const Module& module, const Inputs& inputs, const InterpreterOptions& options) {
+  interpreter::Machine machine{module, inputs};
+  machine.fuel = static_cast<int64_t>(std::min<uint64_t>(options.fuel, INT64_MAX));
+  try {
+    interpreter::decode(machine, options.claims);
+    machine.invocation_count = interpreter::count_invocations(machine);
+    return {Status::Result, "", interpreter::Scheduler(machine).run()};
+  } catch (interpreter::Stop& stop) {
+    return {stop.status, std::move(stop.reason), {}};
+  }
+}
+
+}  // namespace morph::run

@@ -1,0 +1,122 @@
+#pragma once
+
+#include <string_view>
+
+#include "ir/module.h"
+#include "run/interpreter/program.h"
+#include "run/interpreter/races.h"
+#include "run/outcome.h"
+
+// The state of a run.
+namespace morph::run::interpreter {
+
+constexpr uint32_t kSubgroupSize = 32;
+
+// Thrown to end a run without a result.
+struct Stop {
+  Status status;
+  std::string reason;
+};
+
+// A pointer to an invocation's or a workgroup's own memory is the index of a cell. A pointer into a buffer or an image
+// has the index of the Memory in its upper half and a byte offset in its lower half.
+constexpr uint64_t kMemoryStride = uint64_t{1} << 32;
+constexpr uint32_t offset_of(uint64_t pointer) { return static_cast<uint32_t>(pointer); }
+
+// An image is a pointer to its Memory, a sampler is these bits, and a sampled image is both.
+constexpr uint64_t kLinearFilter = 1;
+constexpr uint64_t kRepeatAddress = 2;
+
+// A buffer, an image or the push constants.
+struct Memory {
+  Output contents;
+  const Image* image = nullptr;
+  bool is_supplied = false;
+  bool is_writable = false;
+  // One for each 2^granule bytes, made at the first access.
+  std::vector<History> histories;
+  uint32_t granule = 2;
+};
+
+struct Machine {
+  const Module& module;
+  const Inputs& inputs;
+  Program program;
+  std::vector<Memory> memories;
+  std::vector<Cell> workgroup_cells;
+  std::vector<History> workgroup_histories;
+  Clock workgroup_clock;
+  Clock buffer_clock;
+  // Whether a barrier on buffers and images has run since the workgroup last met.
+  bool has_fenced_buffers = false;
+  bool has_run_atomics = false;
+  // Whether some invocation may have taken another path, or written elsewhere, on another implementation.
+  bool is_tainted = false;
+  uint64_t invocation_count = 0;
+  int64_t fuel = 0;
+
+  Memory& memory_at(uint64_t pointer) { return memories[pointer / kMemoryStride]; }
+  // Such as "%12 = OpSDiv".
+  std::string describe(uint32_t origin) const;
+  [[noreturn]] void stop(Status status, std::string_view what, uint32_t origin) const;
+  // `sink` is what the undefined value has reached.
+  [[noreturn]] void stop_on_undefined(Mark mark, std::string_view sink) const;
+  // What may be said of a component of an output. `has_defined_neighbour` excuses one that was never set.
+  Certainty certainty_of(Mark mark, bool has_defined_neighbour, uint32_t origin) const;
+};
+
+// A call or a structured construct that an invocation is inside. Two invocations are at the same dynamic instance of an
+// instruction if all their levels are equal, however many instructions each has run.
+struct Level {
+  // For a call.
+  const Op* call = nullptr;
+  Id merge = 0;
+  Id continue_target = 0;
+  // For a selection, the target taken. For a loop, twice the iteration, plus one in the continue construct.
+  uint32_t phase = 0;
+  // The calls, constructs and collective operations begun in this phase.
+  uint32_t events = 0;
+
+  bool operator==(const Level&) const = default;
+};
+
+struct Invocation {
+  explicit Invocation(Machine& owner) : machine(owner) {}
+
+  Machine& machine;
+  Cell* cells = nullptr;
+  const Op* ops = nullptr;
+  std::vector<Level> levels;
+  // The collective operation that it has reached, or null if it has ended.
+  const Op* waiting_at = nullptr;
+  // Unique in the run, from 1.
+  uint32_t serial = 0;
+  // Within its workgroup or quad.
+  uint32_t lane = 0;
+  // The workgroup, the pixel, or the vertex index.
+  std::array<uint32_t, 3> place = {};
+  bool is_helper = false;
+  bool is_killed = false;
+  bool is_tainted = false;
+  // Whether it has done anything, other than meet its workgroup, that could order it after another invocation.
+  bool may_have_acquired = false;
+
+  // Runs until it ends or waits.
+  void run(const Op* from);
+  [[noreturn]] void undefined_behaviour(const Op& op, std::string_view what) const;
+  // Ends the run if the value is undefined.
+  void require(const Op& op, Mark mark, std::string_view role) const {
+    if (is_undefined(mark)) stop_on_undefined(op, mark, role);
+  }
+  // For a value that decides what the invocation does next.
+  void obey(const Op& op, Mark mark, std::string_view role) {
+    if (!is_doubtful(mark)) return;
+    require(op, mark, role);
+    is_tainted = machine.is_tainted = true;
+  }
+
+ private:
+  [[noreturn]] void stop_on_undefined(const Op& op, Mark mark, std::string_view role) const;
+};
+
+}  // namespace morph::run::interpreter

@@ -1,0 +1,252 @@
+#include <fmt/format.h>
+
+#include <bit>
+
+#include "ir/annotations.h"
+#include "ir/constants.h"
+#include "run/interpreter/memory.h"
+
+// Access chains, and the explicit layout of buffers.
+namespace morph::run::interpreter {
+namespace {
+
+[[noreturn]] void report_index(const Op& op, const Invocation& self, int64_t index, uint64_t length) {
+  self.undefined_behaviour(op, fmt::format("an out-of-range index ({} for a length of {})", index, length));
+}
+
+uint64_t elements_to_end(const Op& op, const Invocation& self, uint64_t pointer, uint64_t stride, uint64_t rounding) {
+  const size_t size = checked_memory(op, self, pointer, 0).contents.bytes.size();
+  return (size - offset_of(pointer) + rounding) / stride;
+}
+
+// The steps are b up to c, and d is the offset after them.
+const Op* follow_chain(const Op& op, Invocation& self) {
+  Cell pointer = self.cells[op.a];
+  for (uint32_t at = op.b; at < op.c && !is_undefined(pointer.mark); ++at) {
+    const ChainStep& step = self.machine.program.steps[at];
+    const Cell& cell = self.cells[step.index];
+    self.require(op, cell.mark, "an index");
+    const int64_t index = sign_extend(cell.bits, step.index_width);
+    pointer.bits += step.offset;
+    pointer.mark |= cell.mark;
+    const uint64_t moved = pointer.bits + static_cast<uint64_t>(index) * step.stride;
+    if (step.limit == ChainStep::Limit::None) {
+      if ((moved ^ pointer.bits) >= kMemoryStride) self.undefined_behaviour(op, "an out-of-range element");
+    } else {
+      if (step.limit == ChainStep::Limit::EndOfBuffer) checked_memory(op, self, pointer.bits, 1);
+      const uint64_t length = step.limit == ChainStep::Limit::Length
+                                  ? step.length
+                                  : elements_to_end(op, self, pointer.bits, step.stride, step.stride - 1);
+      if (static_cast<uint64_t>(index) >= length) report_index(op, self, index, length);
+    }
+    pointer.bits = moved;
+  }
+  pointer.bits += op.d;
+  self.cells[op.result] = pointer;
+  return &op + 1;
+}
+
+// b is the array's offset and c its stride.
+const Op* array_length(const Op& op, Invocation& self) {
+  const Cell pointer = self.cells[op.a];
+  self.require(op, pointer.mark, "an address");
+  checked_memory(op, self, pointer.bits, std::max(op.b, 1U));
+  self.cells[op.result] = {elements_to_end(op, self, pointer.bits + op.b, op.c, 0), 0, pointer.mark};
+  return &op + 1;
+}
+
+// c is the stride of OpPtrDiff.
+const Op* compare_pointers(const Op& op, Invocation& self) {
+  const auto comparable = [](const Cell& pointer) {
+    return is_undefined(pointer.mark) && cause_of(pointer.mark) == Cause::NullPointer ? Cell{~uint64_t{0}} : pointer;
+  };
+  const Cell a = comparable(self.cells[op.a]);
+  const Cell b = comparable(self.cells[op.b]);
+  const uint64_t bits = op.variant == spv::OpPtrDiff
+                            ? static_cast<uint64_t>(static_cast<int64_t>(a.bits - b.bits) / op.c)
+                            : static_cast<uint64_t>((a.bits == b.bits) == (op.variant == spv::OpPtrEqual));
+  self.cells[op.result] = {bits & width_mask(op.width), 0, merged(a.mark, b.mark)};
+  return &op + 1;
+}
+
+uint32_t array_stride(const Module& module, Id type) {
+  const uint32_t stride = decoration(module, type, spv::DecorationArrayStride).value_or(0);
+  if (stride == 0) throw Lacking{"a stride for an array"};
+  return stride;
+}
+
+uint32_t member_offset(const Module& module, Id structure, uint32_t member) {
+  const auto offset = member_decoration(module, structure, member, spv::DecorationOffset);
+  if (!offset) throw Lacking{"an offset for a member"};
+  return *offset;
+}
+
+MatrixLayout member_layout(const Module& module, Id structure, uint32_t member) {
+  return {member_decoration(module, structure, member, spv::DecorationMatrixStride).value_or(0),
+          member_decoration(module, structure, member, spv::DecorationRowMajor).has_value()};
+}
+
+// The bytes between the parts of a vector, a matrix or an array.
+uint32_t part_stride(Decoder& decoder, Inst type, MatrixLayout layout) {
+  if (!type.is(spv::OpTypeVector, spv::OpTypeMatrix)) return array_stride(decoder.module, type.id());
+  const bool uses_matrix_stride = type.is(spv::OpTypeMatrix) != layout.is_row_major && layout.stride != 0;
+  return uses_matrix_stride ? layout.stride : decoder.shape(type.id()).width / 8U;
+}
+
+void add_fields(Decoder& decoder, Id type_id, uint32_t offset, MatrixLayout layout) {
+  const Module& module = decoder.module;
+  const Inst type = module.def(type_id);
+  const Shape shape = decoder.shape(type_id);
+  if (type.is(spv::OpTypeStruct)) {
+    for (uint32_t member = 0; member < type.size(); ++member) {
+      add_fields(decoder, type[member], offset + member_offset(module, type_id, member),
+                 member_layout(module, type_id, member));
+    }
+  } else if (shape.length != 0) {
+    const uint32_t stride = part_stride(decoder, type, layout);
+    for (uint32_t index = 0; index < shape.length; ++index)
+      add_fields(decoder, type[0], offset + index * stride, layout);
+  } else {
+    if (shape.width < 8) throw Lacking{"a layout for booleans"};
+    decoder.program.fields.push_back({offset, static_cast<uint8_t>(shape.width / 8), shape.kind == ScalarKind::Float});
+    allow_for_width(decoder, shape.width / 8U);
+  }
+}
+
+// What OpPtrAccessChain and OpPtrDiff count in.
+uint32_t element_stride(Decoder& decoder, Id pointer) {
+  const Id type = decoder.type_of(pointer);
+  const Space space = space_of(decoder, pointer);
+  if (space == Space::Own) throw Lacking{"arithmetic on a pointer to an invocation's own memory"};
+  return space == Space::Buffer ? array_stride(decoder.module, type)
+                                : std::max(decoder.cell_count(decoder.module.def(type)[1]), 1U);
+}
+
+class ChainDecoder {
+ public:
+  ChainDecoder(Decoder& decoder, Id base)
+      : decoder_(decoder),
+        steps_(decoder.program.steps),
+        base_(base),
+        pointer_(decoder.info(base)),
+        type_(decoder.module.def(decoder.type_of(base)).def(1)),
+        is_explicit_(space_of(decoder, base) == Space::Buffer),
+        first_step_(static_cast<uint32_t>(steps_.size())) {}
+
+  void add_element(Id index) { add_step(index, element_stride(decoder_, base_), 0, ChainStep::Limit::None); }
+
+  void add_index(Id index) {
+    const std::optional<uint64_t> known = decoder_.known_bits(index);
+    if (type_.is(spv::OpTypeStruct)) return add_member(offset_of(known.value_or(0)));
+    if (const uint32_t descriptors = std::exchange(pointer_.descriptors, 0)) {
+      add_step(index, is_explicit_ ? kMemoryStride : 1, descriptors, ChainStep::Limit::Length);
+    } else {
+      const uint32_t stride =
+          is_explicit_ ? part_stride(decoder_, type_, pointer_.matrix) : decoder_.cell_count(type_[0]);
+      const uint32_t length = decoder_.shape(type_.id()).length;
+      if (known && *known < length) {
+        offset_ += *known * stride;
+      } else {
+        const bool is_runtime = is_explicit_ && type_.is(spv::OpTypeRuntimeArray);
+        add_step(index, stride, length, is_runtime ? ChainStep::Limit::EndOfBuffer : ChainStep::Limit::Length);
+      }
+    }
+    type_ = type_.def(0);
+  }
+
+  void finish() {
+    IdInfo& result = decoder_.info(decoder_.source.id);
+    result.matrix = pointer_.matrix;
+    result.descriptors = pointer_.descriptors;
+    result.is_relaxed |= pointer_.is_relaxed;
+    if (pointer_.fixed_target != 0 && first_step_ == steps_.size()) {
+      result.fixed_target = pointer_.fixed_target + offset_of(offset_);
+      return decoder_.fix_result({result.fixed_target});
+    }
+    if (offset_ >= kMemoryStride) throw Lacking{"offsets this large"};
+    const uint32_t base = decoder_.cell_of(base_);
+    Op& op = decoder_.emit(follow_chain);
+    op.a = base;
+    op.b = first_step_;
+    op.c = static_cast<uint32_t>(steps_.size());
+    op.d = offset_of(offset_);
+  }
+
+ private:
+  void add_member(uint32_t member) {
+    const Module& module = decoder_.module;
+    if (member >= type_.size()) throw Lacking{"a member that is out of range"};
+    offset_ += is_explicit_ ? member_offset(module, type_.id(), member) : decoder_.member(type_.id(), member).offset;
+    if (is_explicit_) pointer_.matrix = member_layout(module, type_.id(), member);
+    if (decoder_.info(type_.id()).is_relaxed) {
+      pointer_.is_relaxed |= member_decoration(module, type_.id(), member, spv::DecorationRelaxedPrecision).has_value();
+    }
+    type_ = type_.def(member);
+  }
+
+  void add_step(Id index, uint64_t stride, uint32_t length, ChainStep::Limit limit) {
+    if (offset_ >= kMemoryStride) throw Lacking{"offsets this large"};
+    steps_.push_back(
+        {std::exchange(offset_, 0), stride, decoder_.cell_of(index), length, decoder_.shape_of(index).width, limit});
+  }
+
+  Decoder& decoder_;
+  std::vector<ChainStep>& steps_;
+  Id base_;
+  IdInfo pointer_;
+  Inst type_;
+  bool is_explicit_;
+  uint32_t first_step_;
+  uint64_t offset_ = 0;
+};
+
+}  // namespace
+
+void allow_for_width(Decoder& decoder, uint32_t bytes) {
+  if (bytes >= sizeof(Word)) return;
+  for (Memory& memory : decoder.machine.memories) {
+    if (memory.image == nullptr)
+      memory.granule = std::min(memory.granule, static_cast<uint32_t>(std::countr_zero(bytes)));
+  }
+}
+
+uint32_t list_fields(Decoder& decoder, Id pointer) {
+  const auto first = static_cast<uint32_t>(decoder.program.fields.size());
+  if (first > kMaxCells) throw Lacking{"the room for this much data"};
+  add_fields(decoder, decoder.module.def(decoder.type_of(pointer))[1], 0, decoder.info(pointer).matrix);
+  return first;
+}
+
+void decode_access_chain(Decoder& decoder) {
+  const Source& source = decoder.source;
+  if (decoder.module.def(source.type)[0] == spv::StorageClassPhysicalStorageBuffer) {
+    return decoder.fix_result({0, 0, undefined_mark(Cause::NotModelled, source.origin)});
+  }
+  ChainDecoder chain(decoder, source[0]);
+  size_t operand = 1;
+  if (source.opcode == spv::OpPtrAccessChain || source.opcode == spv::OpInBoundsPtrAccessChain) {
+    chain.add_element(source[operand++]);
+  }
+  for (; operand < source.operands.size(); ++operand) chain.add_index(source[operand]);
+  chain.finish();
+}
+
+void decode_array_length(Decoder& decoder) {
+  const Source& source = decoder.source;
+  const Type block = decoder.module.type_of(source[0]).pointee();
+  space_of(decoder, source[0]);
+  const uint32_t offset = member_offset(decoder.module, block.id(), source[1]);
+  const uint32_t stride = array_stride(decoder.module, block[source[1]]);
+  Op& op = decoder.emit(array_length, 1);
+  op.b = offset;
+  op.c = stride;
+}
+
+void decode_pointer_comparison(Decoder& decoder) {
+  const uint32_t stride = decoder.source.opcode == spv::OpPtrDiff ? element_stride(decoder, decoder.source[0]) : 0;
+  Op& op = decoder.emit(compare_pointers, 2);
+  op.c = stride;
+  op.variant = static_cast<uint16_t>(decoder.source.opcode);
+}
+
+}  // namespace morph::run::interpreter

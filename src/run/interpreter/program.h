@@ -1,0 +1,111 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "run/inputs.h"
+#include "run/interpreter/cell.h"
+
+// A module, decoded for running. SPIR-V has no recursion, so every value and every variable of an invocation has a
+// fixed place in one array of cells.
+namespace morph::run::interpreter {
+
+struct Invocation;
+struct Op;
+
+// Gives the next operation, or null if the invocation has ended or must wait for others.
+using Handler = const Op* (*)(const Op&, Invocation&);
+// Runs one operation for the invocations that reach it together, which are in order.
+using Collective = void (*)(const Op&, std::span<Invocation* const>);
+
+struct Op {
+  Handler run = nullptr;
+  // Usually the first cells of the result and of the operands.
+  uint32_t result = 0;
+  uint32_t a = 0;
+  uint32_t b = 0;
+  uint32_t c = 0;
+  uint32_t d = 0;
+  // Cells in the result.
+  uint32_t count = 0;
+  // The index() of the instruction.
+  uint32_t origin = 0;
+  // Bits in each scalar of the result, and of the first operand.
+  uint8_t width = 0;
+  uint8_t operand_width = 0;
+  // For a handler that serves several instructions.
+  uint16_t variant = 0;
+};
+
+enum class ScalarKind : uint8_t { Bool, Signed, Unsigned, Float, Other };
+
+// One scalar in a buffer.
+struct Field {
+  uint32_t offset = 0;
+  uint8_t bytes = 0;
+  bool is_float = false;
+};
+
+// One index of an access chain that is not known in advance.
+struct ChainStep {
+  enum class Limit : uint8_t { Length, EndOfBuffer, None };
+
+  // Added to the address first.
+  uint64_t offset = 0;
+  uint64_t stride = 0;
+  uint32_t index = 0;
+  uint32_t length = 0;
+  uint8_t index_width = 0;
+  Limit limit = Limit::Length;
+};
+
+// The operands of an image instruction. Those that it lacks are cell 0, which starts a run of zeros.
+struct ImageAccess {
+  spv::Dim dim = spv::Dim2D;
+  bool is_layered = false;
+  bool is_projective = false;
+  uint32_t coordinate_width = 32;
+  // Or the sample: either way, only 0 exists.
+  uint32_t level = 0;
+  uint32_t reference = 0;
+  uint32_t component = 0;
+  uint32_t offset = 0;
+  uint32_t offset_width = 32;
+  // A gather may have an offset for each texel.
+  bool has_four_offsets = false;
+};
+
+// A scalar or a vector among a stage's inputs or outputs.
+struct Port {
+  uint32_t cell = 0;
+  uint32_t count = 0;
+  // In 32-bit components from location 0.
+  uint32_t first_word = 0;
+  uint32_t width = 0;
+  ScalarKind kind = ScalarKind::Other;
+  bool is_flat = false;
+  spv::BuiltIn built_in = spv::BuiltInMax;
+  uint32_t origin = 0;
+};
+
+struct Program {
+  spv::ExecutionModel stage = spv::ExecutionModelMax;
+  std::array<uint32_t, 3> local_size = {1, 1, 1};
+  // Each invocation starts at the first.
+  std::vector<Op> ops;
+  // An invocation's cells at its start: constants and fixed pointers are filled in.
+  std::vector<Cell> cells;
+  std::vector<Cell> workgroup_cells;
+  std::vector<Port> inputs;
+  std::vector<Port> outputs;
+
+  // Side tables that operations index.
+  std::vector<Field> fields;
+  std::vector<ChainStep> steps;
+  std::vector<ImageAccess> image_accesses;
+  std::vector<Collective> collectives;
+  std::vector<std::string> reasons;
+};
+
+}  // namespace morph::run::interpreter
