@@ -52,12 +52,7 @@ bool are_float_zeros(const Output& first, const Output& second, size_t byte) {
 
 std::string value_at(const Output& output, size_t byte) {
   if (certainty_at(&output, byte) == Certainty::Undefined) return "undefined";
-  const Word word = word_around(output, byte);
-  const bool looks_like_float = (word >> 23 & 0xff) - 96 < 64;
-  if (output.format == spv::ImageFormatRgba32f || (output.sort == Output::Sort::Buffer && looks_like_float)) {
-    return fmt::format("{} ({:#010x})", std::bit_cast<float>(word), word);
-  }
-  return fmt::format("{} ({:#010x})", static_cast<int32_t>(word), word);
+  return fmt::format("{} ({:#010x})", word_text(output, byte), word_around(output, byte));
 }
 
 std::string place_of(const Output& output, size_t byte) {
@@ -136,6 +131,16 @@ Comparison compare(const Outcome& first, const Outcome& second, const Inputs& in
     comparison.detail = strictness == Strictness::ExactBytes ? "no output is exact" : "no output is defined";
   }
   return comparison;
+}
+
+std::string word_text(const Output& output, size_t byte) {
+  if (certainty_at(&output, byte) == Certainty::Undefined) return "?";
+  const Word word = word_around(output, byte);
+  const bool looks_like_float = (word >> 23 & 0xff) - 96 < 64;
+  if (output.format == spv::ImageFormatRgba32f || (output.sort == Output::Sort::Buffer && looks_like_float)) {
+    return fmt::to_string(std::bit_cast<float>(word));
+  }
+  return fmt::to_string(static_cast<int32_t>(word));
 }
 
 std::string status_name(Status status) {

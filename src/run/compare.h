@@ -35,6 +35,9 @@ struct Comparison {
 Comparison compare(const Outcome& first, const Outcome& second, const Inputs& inputs, Strictness strictness,
                    const Outcome* referee = nullptr);
 
+// The 32 bits around a byte, as a number. A buffer has no types, so there it is a float if it looks like one.
+std::string word_text(const Output& output, size_t byte);
+
 // As in JSON output: "result", "undefined-behaviour", "out-of-memory" and so on.
 std::string status_name(Status status);
 // The status and its reason, on one line.

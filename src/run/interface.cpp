@@ -192,6 +192,8 @@ Interface reflect(const Module& module, const Inputs& inputs) {
       if (!interface.push_constants || is_used_by(variable, reached)) {
         interface.push_constants = variable.type().pointee();
       }
+    } else if (variable[0] == spv::StorageClassWorkgroup) {
+      if (is_used_by(variable, reached)) interface.workgroup_variables.push_back(variable);
     } else if (decoration(module, variable.id(), spv::DecorationBinding)) {
       interface.resources.push_back(resource_of(variable, inputs.specialisations));
       interface.resources.back().used = is_used_by(variable, reached);
@@ -200,6 +202,15 @@ Interface reflect(const Module& module, const Inputs& inputs) {
   const auto order = [](const Resource& at) { return std::tuple(at.set, at.binding, !at.used, at.variable.id()); };
   std::ranges::sort(interface.resources, {}, order);
   return interface;
+}
+
+std::map<uint32_t, Inst> specialisable_constants(const Module& module) {
+  std::map<uint32_t, Inst> constants;
+  for (const Inst constant : module.section(Section::Globals)) {
+    if (!is_spec_constant(constant)) continue;
+    if (const auto id = decoration(module, constant.id(), spv::DecorationSpecId)) constants.emplace(*id, constant);
+  }
+  return constants;
 }
 
 std::vector<Inst> listed_variables(Inst entry_point) {

@@ -77,6 +77,8 @@ struct Interface {
   std::vector<Resource> resources;
   // The block's struct, or nothing.
   Type push_constants;
+  // Those that it uses.
+  std::vector<Inst> workgroup_variables;
   // Without built-ins.
   std::vector<Varying> inputs;
   std::vector<Varying> outputs;
@@ -91,6 +93,9 @@ struct Interface {
 // Of `inputs`, only the entry point and the specialisations matter. Throws Error if there is no entry point of the
 // given name.
 Interface reflect(const Module& module, const Inputs& inputs = {});
+
+// By SpecId.
+std::map<uint32_t, Inst> specialisable_constants(const Module& module);
 
 // The variables that an OpEntryPoint lists.
 std::vector<Inst> listed_variables(Inst entry_point);

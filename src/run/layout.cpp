@@ -1,10 +1,12 @@
 #include "run/layout.h"
 
+#include <bit>
 #include <cstring>
 
 #include "base/error.h"
 #include "ir/annotations.h"
 #include "ir/constants.h"
+#include "run/texel.h"
 
 namespace morph::run {
 namespace {
@@ -175,6 +177,11 @@ std::optional<Element> Layout::element_at(std::span<const Word> path) const {
   }
   if (!element.type.is_number()) return std::nullopt;
   return element;
+}
+
+uint64_t float_bits(double value, uint32_t width) {
+  if (width == 64) return std::bit_cast<uint64_t>(value);
+  return width == 32 ? std::bit_cast<uint32_t>(static_cast<float>(value)) : to_half(value);
 }
 
 uint64_t load_bits(const Bytes& bytes, uint64_t offset, uint32_t size) {

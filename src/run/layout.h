@@ -64,6 +64,9 @@ class Layout {
   Node root_;
 };
 
+// The nearest 16-, 32- or 64-bit float.
+uint64_t float_bits(double value, uint32_t width);
+
 // Little-endian, and within `bytes`.
 uint64_t load_bits(const Bytes& bytes, uint64_t offset, uint32_t size);
 void store_bits(Bytes& bytes, uint64_t offset, uint32_t size, uint64_t bits);

@@ -9,6 +9,7 @@
 #include "ir/constants.h"
 #include "run/interface.h"
 #include "run/layout.h"
+#include "run/texel.h"
 
 // The values keep real shaders defined. Integers are small, as they may be indices, and those that stand alone are not
 // zero, as they may be divisors. Floats are multiples of 1/16, so that sums and products stay exact.
@@ -27,14 +28,6 @@ Random stream_of(uint64_t seed, Stream stream, Slot slot = {}) {
   return Random(Random(seed).next() ^ hash_words(key));
 }
 
-// For a multiple of 1/16 that is small enough for a half.
-uint64_t dyadic_bits(float value, uint32_t width) {
-  if (width == 64) return std::bit_cast<uint64_t>(static_cast<double>(value));
-  const auto bits = std::bit_cast<uint32_t>(value);
-  if (width == 32 || value == 0) return bits;
-  return (bits >> 16 & 0x8000) | ((bits & 0x7fffffff) - (112U << 23)) >> 13;
-}
-
 float eighths(Random& random, uint32_t most, uint32_t percent_negative) {
   const float magnitude = static_cast<float>(random.between(1, most)) / 8;
   return random.percent(percent_negative) ? -magnitude : magnitude;
@@ -51,7 +44,7 @@ uint64_t element_bits(Random& random, const Element& element, bool storage) {
   if (element.type.is_int()) return is_data ? random.below(16) : random.pick({1U, 1U, 2U, 2U, 3U});
   if (!element.type.is_float()) return 0;
   const float value = element.in_matrix ? matrix_entry(random, element.path) : eighths(random, 16, is_data ? 20 : 0);
-  return dyadic_bits(value, element.type.width());
+  return float_bits(value, element.type.width());
 }
 
 class InputMaker {
@@ -99,7 +92,7 @@ class InputMaker {
     }
     if (resource.has_image() && !inputs_.images.contains(slot)) inputs_.images[slot] = make_image(resource, slot);
     if (resource.has_sampler())
-      inputs_.samplers.emplace(slot, Sampler{false, stream_of(seed_, Stream::Sampler, slot).coin()});
+      inputs_.samplers.emplace(slot, Sampler{false, stream_of(seed_, Stream::Sampler, resource.slot()).coin()});
   }
 
   // Keeps the bytes that are there.
@@ -137,20 +130,18 @@ class InputMaker {
     const auto declared = static_cast<spv::ImageFormat>(resource.type[6]);
     image.format = resource.compared ? spv::ImageFormatR32f : wide_format(resource.texel_component());
     if (resource.is_storage_image() && declared != spv::ImageFormatUnknown) image.format = declared;
-    // Such as "Rgba16f", or "Rgb10A2", which is packed in a word.
-    const std::string name = enumerant_name("ImageFormat", image.format);
-    const size_t digits = name.find_first_of("0123456789");
-    const auto named_width = static_cast<uint32_t>(std::stoul(name.substr(digits)));
-    const uint32_t width = named_width % 8 == 0 ? named_width : 32;
-    const uint64_t count = std::min(uint64_t{image.width} * image.height, kMaxInputBytes) * image.depth *
-                           (width == named_width ? digits : 1);
-    spend(count * width / 8);
-    image.texels.resize(count * width / 8);
+    const TexelFormat format = texel_format(image.format);
+    const uint64_t size = std::min(uint64_t{image.width} * image.height, kMaxInputBytes) * image.depth * format.bytes();
+    spend(size);
+    image.texels.resize(size);
     Random random = stream_of(seed_, Stream::Image, slot);
-    for (uint64_t index = 0; index < count; ++index) {
-      const uint32_t value = random.between(1, 16);
-      store_bits(image.texels, index * width / 8, width / 8,
-                 name.ends_with('f') ? dyadic_bits(static_cast<float>(value) / 16, width) : value);
+    for (uint64_t offset = 0; offset < size; offset += format.bytes()) {
+      LocationValue texel;
+      for (Word& channel : texel) {
+        const uint32_t value = random.between(1, 16);
+        channel = format.is_integer() ? value : std::bit_cast<Word>(static_cast<float>(value) / 16);
+      }
+      pack_texel(image.format, texel, std::span(image.texels).subspan(offset));
     }
     return image;
   }
@@ -168,8 +159,8 @@ class InputMaker {
         Random random = stream_of(seed_, Stream::Location, {0, word});
         for (LocationValue& value : values) {
           const uint64_t bits = input.type.scalar().is_int() ? random.below(3)
-                                                             : dyadic_bits(eighths(random, 7, fragment ? 10 : 25),
-                                                                           std::max(input.type.width(), 32U));
+                                                             : float_bits(eighths(random, 7, fragment ? 10 : 25),
+                                                                          std::max(input.type.width(), 32U));
           value[word % 4] = static_cast<Word>(bits);
           if (input.type.width() == 64) value[(word + 1) % 4] = static_cast<Word>(bits >> 32);
         }
@@ -207,7 +198,7 @@ bool decides_a_size(Inst constant) {
 uint64_t specialisation_bits(Random& random, Inst constant) {
   const Type type = constant.type();
   if (type.is_bool()) return random.below(2);
-  if (type.is_float()) return dyadic_bits(eighths(random, 16, 0), type.width());
+  if (type.is_float()) return float_bits(eighths(random, 16, 0), type.width());
   const uint64_t usual = specialised_value(constant, {});
   return usual == 0 ? random.below(3) : random.between(1, static_cast<uint32_t>(std::min<uint64_t>(usual, 8)));
 }
@@ -230,8 +221,7 @@ Specialisations make_specialisations(const Module& module, uint64_t seed) {
 }  // namespace
 
 Inputs make_inputs(const Module& module, const InputOptions& options) {
-  Inputs inputs;
-  inputs.size = options.size;
+  Inputs inputs{.entry_point = options.entry_point, .size = options.size};
   if (options.seed != 0) inputs.specialisations = make_specialisations(module, options.seed);
   complete_inputs(module, options.seed, inputs);
   pin_values(module, options.pinned, inputs);

@@ -16,6 +16,8 @@ struct InputOptions {
   // As Inputs::size.
   uint32_t size = 32;
   std::vector<UniformValue> pinned;
+  // As Inputs::entry_point.
+  std::string entry_point;
 };
 
 // Makes up everything that the module could read. A value depends on the seed, its binding or location and its type,

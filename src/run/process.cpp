@@ -283,6 +283,13 @@ std::optional<Path> find_program(const std::string& name) {
   return std::nullopt;
 }
 
+std::string program_version(const Path& program) {
+  const bool cross = program.filename().string().starts_with("spirv-cross");
+  const ProcessResult result = run_process({program, cross ? "--revision" : "--version"}, {.wall_seconds = 20});
+  const std::string said = result.out + result.err;
+  return result.succeeded() && !said.empty() ? said.substr(0, said.find_first_of("\r\n")) : "unknown version";
+}
+
 std::string signal_name(int signal) {
   const char* name = sigabbrev_np(signal);
   return name != nullptr ? fmt::format("SIG{}", name) : fmt::format("signal {}", signal);

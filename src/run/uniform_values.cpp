@@ -5,6 +5,7 @@
 #include "ir/constants.h"
 #include "run/interface.h"
 #include "run/layout.h"
+#include "run/numbers.h"
 
 namespace morph::run {
 namespace {
@@ -33,11 +34,6 @@ std::vector<PinnedPlace> pinned_places(const Module& module, const std::vector<U
     }
   }
   return places;
-}
-
-std::string scalar_text(Type type, uint64_t bits) {
-  if (type.is_float()) return fmt::to_string(float_value(bits, type.width()));
-  return type.is_signed() ? fmt::to_string(sign_extend(bits, type.width())) : fmt::to_string(bits);
 }
 
 }  // namespace
@@ -78,9 +74,12 @@ std::optional<std::string> contradiction(const Module& module, const std::vector
   for (const PinnedPlace& place : pinned_places(module, pinned, inputs)) {
     const uint64_t held = load_bits(inputs.buffers.at(place.slot), place.element.offset, place.element.bytes());
     if (held == place.bits) continue;
+    const auto text = [&](uint64_t bits) {
+      return NumberType::of(place.element.type).decimal(bits).value_or("not finite");
+    };
     return fmt::format("the uniform at set {}, binding {}, index [{}] is {} in the facts but {} in the inputs",
-                       place.slot.set, place.slot.binding, fmt::join(place.value->path, ", "),
-                       scalar_text(place.element.type, place.bits), scalar_text(place.element.type, held));
+                       place.slot.set, place.slot.binding, fmt::join(place.value->path, ", "), text(place.bits),
+                       text(held));
   }
   return std::nullopt;
 }

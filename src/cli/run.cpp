@@ -1,0 +1,163 @@
+#include <fmt/ranges.h>
+
+#include <nlohmann/json.hpp>
+
+#include "base/error.h"
+#include "cli/output.h"
+#include "cli/run_arguments.h"
+#include "run/amber.h"
+#include "run/compare.h"
+#include "run/interface.h"
+#include "run/interpreter/interpreter.h"
+#include "run/picture.h"
+
+namespace morph::cli {
+namespace {
+
+using run::Certainty;
+using run::Output;
+using run::Status;
+
+constexpr size_t kShownWords = 8;
+
+struct RunRequest {
+  Path module;
+  std::string on = "interpreter";
+  Path png;
+  Path dump;
+  Path amber;
+  bool compile_only = false;
+  RunArguments common;
+};
+
+void check_run_outputs(const RunRequest& request, const Place& place) {
+  if (request.compile_only && !place.driver) fail("--compile-only needs a driver: add --on vulkan");
+  if (request.compile_only && !(request.png.empty() && request.dump.empty())) {
+    fail("--compile-only gives nothing for --png or --dump to write");
+  }
+  for (const Path& path : {request.png, request.dump, request.amber, request.common.save_inputs}) {
+    std::error_code missing;
+    if (std::filesystem::equivalent(path, request.module, missing))
+      fail("{}: it would replace the module", path.string());
+    if (!path.empty()) check_writable(path);
+  }
+}
+
+const Output* first_output(const run::Outcome& outcome, Output::Sort sort) {
+  const auto found = std::ranges::find(outcome.outputs, sort, &Output::sort);
+  return found != outcome.outputs.end() ? &*found : nullptr;
+}
+
+// Only what the entry point uses, so that the interpreter and drivers give the same file.
+std::string dump_of(const run::Outcome& outcome, const run::Interface& interface) {
+  if (const Output* colour = first_output(outcome, Output::Sort::Colour)) {
+    const run::Bytes rgba = run::picture_of(*colour).rgba;
+    return {rgba.begin(), rgba.end()};
+  }
+  std::string bytes;
+  for (const Output& output : outcome.outputs) {
+    const bool bound = output.sort == Output::Sort::Buffer || output.sort == Output::Sort::Image;
+    if (!bound || interface.resource_at(output.slot)->used) bytes.append(output.bytes.begin(), output.bytes.end());
+  }
+  return bytes;
+}
+
+void write_run_outputs(const RunRequest& request, const run::Outcome& outcome, const run::Interface& interface) {
+  if (!request.dump.empty()) write_file(request.dump, dump_of(outcome, interface));
+  if (request.png.empty()) return;
+  const Output* shown = first_output(outcome, Output::Sort::Colour);
+  if (shown == nullptr) shown = first_output(outcome, Output::Sort::Image);
+  if (shown == nullptr) fail("{}: --png needs a colour output or a storage image", request.module.string());
+  write_file(request.png, run::encode_png(run::picture_of(*shown)));
+}
+
+void export_amber(const RunRequest& request, const Module& module, const run::Inputs& inputs) {
+  std::string script;
+  try {
+    script = run::amber_script(module, inputs, run::interpret(module, inputs));
+  } catch (const Error& error) {
+    fail("{}: cannot write an Amber script: {}", request.module.string(), error.what());
+  }
+  write_file(request.amber, script);
+}
+
+nlohmann::json output_as_json(const Output& output) {
+  constexpr std::array kSorts = {"buffer", "image", "colour", "output", "position"};
+  nlohmann::json value = {{"sort", kSorts.at(static_cast<size_t>(output.sort))},
+                          {"hex", fmt::format("{:02x}", fmt::join(output.bytes, ""))}};
+  if (output.sort == Output::Sort::Buffer || output.sort == Output::Sort::Image) {
+    value.update({{"set", output.slot.set}, {"binding", output.slot.binding}, {"element", output.slot.element}});
+  } else if (output.sort != Output::Sort::Position) {
+    value["location"] = output.slot.binding;
+  }
+  if (output.sort != Output::Sort::Buffer) {
+    value.update({{"format", enumerant_name("ImageFormat", output.format)}, {"width", output.width}});
+  }
+  std::string letters;
+  for (const Certainty certainty : output.certainty) letters += "eiu"[static_cast<size_t>(certainty)];
+  if (!letters.empty()) value["certainty"] = letters;
+  return value;
+}
+
+void print_output(const Output& output) {
+  fmt::print("  {}: {} bytes", run::describe(output), output.bytes.size());
+  for (const auto& [certainty, name] :
+       {std::pair(Certainty::Exact, "exact"), {Certainty::Inexact, "inexact"}, {Certainty::Undefined, "undefined"}}) {
+    if (const auto count = std::ranges::count(output.certainty, certainty)) fmt::print(", {} {}", count, name);
+  }
+  fmt::print("\n   ");
+  for (size_t byte = 0; byte < std::min(output.bytes.size(), kShownWords * 4); byte += 4) {
+    fmt::print(" {}", run::word_text(output, byte));
+  }
+  fmt::print("{}\n", output.bytes.size() > kShownWords * 4 ? " ..." : "");
+}
+
+void print_run(const PlacedRun& placed, bool json) {
+  if (json) {
+    nlohmann::json value = run_as_json(placed);
+    value["outputs"] = nlohmann::json::array();
+    for (const Output& output : placed.outcome().outputs) value["outputs"].push_back(output_as_json(output));
+    print_json(value);
+    return;
+  }
+  fmt::print("{}\n", run::describe(placed.outcome()));
+  for (const std::string& frame : placed.run.frames) fmt::print("  {}\n", frame);
+  for (const Output& output : placed.outcome().outputs) print_output(output);
+}
+
+int run_module(const RunRequest& request) {
+  const Place place = request.common.place_named(request.on);
+  check_run_outputs(request, place);
+  const Module module = request.common.read_module(request.module, place);
+  const run::Inputs inputs = request.common.choose_inputs(module, request.module);
+  if (!request.amber.empty()) export_amber(request, module, inputs);
+  const PlacedRun placed = run_at(place, module, inputs, request.common,
+                                  request.compile_only ? run::DriverTask::Compile : run::DriverTask::Run);
+  const Status status = placed.outcome().status;
+  if (status == Status::Result) write_run_outputs(request, placed.outcome(), run::reflect(module, inputs));
+  print_run(placed, request.common.json);
+  if (status == Status::Result || status == Status::Compiled) return 0;
+  return status == Status::Inconclusive || status == Status::Unsupported ? kNoAnswer : kFoundFault;
+}
+
+}  // namespace
+
+Action run_command(Command& command) {
+  auto request = std::make_shared<RunRequest>();
+  command.option("module", request->module, "FILE", "A compute, fragment or vertex shader", Command::Need::Required);
+  command.option("--on", request->on, "PLACE", "interpreter (the default), vulkan or vulkan=MANIFEST");
+  command.option("--png", request->png, "FILE", "Writes the first colour output, or else the first storage image");
+  command.option("--dump", request->dump, "FILE",
+                 "Writes the first colour output as RGBA8 rows, top row first, or else the bytes of every output");
+  command.option("--amber", request->amber, "FILE",
+                 "Writes an Amber script that expects the interpreter's exact outputs");
+  command.flag("--compile-only", request->compile_only, "Has the driver compile the shader, and runs nothing");
+  request->common.declare(command);
+  command.footer(
+      "Example:\n  spirv-morph run shader.spv --on vulkan --png shader.png\n\n"
+      "Exit status: 0 a result, or compiled; 1 bad input; 2 undefined behaviour, or the driver failed;\n"
+      "3 inconclusive or unsupported.");
+  return [request] { return run_module(*request); };
+}
+
+}  // namespace morph::cli

@@ -1,0 +1,110 @@
+#include "cli/run_arguments.h"
+
+#include <nlohmann/json.hpp>
+
+#include "base/error.h"
+#include "run/compare.h"
+#include "run/inputs_file.h"
+#include "run/interpreter/interpreter.h"
+#include "run/vulkan/drivers.h"
+#include "spirv/module_file.h"
+
+namespace morph::cli {
+namespace {
+
+// The uniform values that must hold whatever the inputs are.
+std::vector<run::UniformValue> pinned_values_for(const Path& /*module_path*/) { return {}; }
+
+}  // namespace
+
+void RunArguments::declare(Command& command) {
+  command.option("--inputs", inputs, "FILE", "Saved inputs or a GraphicsFuzz shader job; the rest is made up");
+  command.option("--seed", seed, "N", "For made-up inputs. Default: 0");
+  command.option("--size", size, "N", "A fragment shader draws N by N pixels. Default: 32");
+  command.option("--entry-point", entry_point, "NAME", "Default: the first compute, fragment or vertex shader");
+  command.option("--save-inputs", save_inputs, "FILE", "Writes the inputs as JSON");
+  command.option("--timeout", timeout, "SECONDS", "A driver that takes longer has hung; 0 for no limit");
+  command.option("--memory", memory_mebibytes, "MIB", "The most that a driver may use; 0 for no limit");
+  command.option("--env", environment, "NAME=VALUE", "Added to the driver's environment");
+  command.flag("--json", json, "Prints the answer as JSON");
+  command.validator_options(validator);
+}
+
+Place RunArguments::place_named(const std::string& name) const {
+  if (!(timeout >= 0)) fail("--timeout cannot be negative");
+  if (name == "interpreter") return {name};
+  constexpr std::string_view kWithManifest = "vulkan=";
+  if (name != "vulkan" && (!name.starts_with(kWithManifest) || name == kWithManifest)) {
+    fail("--on takes interpreter, vulkan or vulkan=MANIFEST, not '{}'", name);
+  }
+  run::Driver driver = name == "vulkan" ? run::default_driver() : run::Driver{name.substr(kWithManifest.size())};
+  for (const std::string& setting : environment) {
+    const size_t equals = setting.find('=');
+    if (equals == std::string::npos || equals == 0) fail("--env takes NAME=VALUE, not '{}'", setting);
+    driver.environment[setting.substr(0, equals)] = setting.substr(equals + 1);
+  }
+  return {name, driver};
+}
+
+Module RunArguments::read_module(const Path& path, const Place& place) const {
+  const Words words = read_module_file(path, validator.target_env);
+  ValidatorSettings settings = validator;
+  // Inputs follow whatever offsets the module gives.
+  settings.scalar_block_layout = true;
+  if (!validate_input(words, settings, path.string()).is_vulkan() && place.driver && settings.target_env.empty()) {
+    settings.target_env = "vulkan1.3";
+    validate_input(words, settings, path.string());
+  }
+  return Module(words);
+}
+
+run::Inputs RunArguments::choose_inputs(const Module& module, const Path& module_path) const {
+  if (!save_inputs.empty()) check_writable(save_inputs);
+  run::InputOptions options{.seed = seed, .pinned = pinned_values_for(module_path), .entry_point = entry_point};
+  options.size = size.value_or(options.size);
+  if (options.size == 0 || options.size > run::kMaxFramebufferSize) {
+    fail("--size must be from 1 to {}", run::kMaxFramebufferSize);
+  }
+  run::LoadedInputs loaded;
+  if (!inputs.empty()) loaded = run::parse_inputs(read_file(inputs, kMaxTextBytes), inputs.string(), module, options);
+  try {
+    if (inputs.empty()) loaded.inputs = run::make_inputs(module, options);
+  } catch (const Error& error) {
+    fail("{}: {}", module_path.string(), error.what());
+  }
+  for (const std::string& warning : loaded.warnings) fmt::print(stderr, "Warning: {}: {}\n", inputs.string(), warning);
+  if (size) loaded.inputs.size = *size;
+  if (!save_inputs.empty()) write_file(save_inputs, run::inputs_as_json(module, loaded.inputs));
+  return std::move(loaded.inputs);
+}
+
+PlacedRun run_at(const Place& place, const Module& module, const run::Inputs& inputs, const RunArguments& arguments,
+                 run::DriverTask task) {
+  if (!place.driver) return {{run::interpret(module, inputs)}};
+  run::VulkanRunner runner(*place.driver);
+  const run::ProcessLimits limits{.wall_seconds = arguments.timeout,
+                                  .memory_bytes = arguments.memory_mebibytes * kMebibyte};
+  PlacedRun placed{runner.run(module.words(), inputs, limits, task), runner.device()};
+  fmt::print(stderr, "{}", placed.run.log);
+  return placed;
+}
+
+nlohmann::json run_as_json(const PlacedRun& run) {
+  nlohmann::json value = {{"status", run::status_name(run.outcome().status)}, {"reason", run.outcome().reason}};
+  if (run.device) {
+    value["device"] = device_as_json(*run.device);
+    value["cpu_seconds"] = run.run.cpu_seconds;
+    value["peak_bytes"] = run.run.peak_bytes;
+    value["frames"] = run.run.frames;
+  }
+  return value;
+}
+
+nlohmann::json device_as_json(const run::DeviceInfo& device) {
+  return {{"name", device.name},
+          {"driver", device.driver},
+          {"vulkan_version", device.vulkan_version},
+          {"runs", device.runs}};
+}
+
+}  // namespace morph::cli

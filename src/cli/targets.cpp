@@ -1,0 +1,83 @@
+#include <nlohmann/json.hpp>
+
+#include "cli/output.h"
+#include "cli/run_arguments.h"
+#include "run/vulkan/drivers.h"
+
+namespace morph::cli {
+namespace {
+
+nlohmann::json found_programs(std::initializer_list<const char*> names) {
+  nlohmann::json programs = nlohmann::json::array();
+  for (const char* name : names) {
+    if (const auto path = run::find_program(name)) {
+      programs.push_back({{"name", name}, {"path", *path}, {"version", run::program_version(*path)}});
+    }
+  }
+  return programs;
+}
+
+nlohmann::json found_drivers() {
+  nlohmann::json drivers = nlohmann::json::array();
+  const Path usual = run::default_driver().manifest;
+  for (const Path& manifest : run::find_driver_manifests()) {
+    const run::FoundDriver found = run::probe_driver(manifest);
+    drivers.push_back({{"manifest", manifest},
+                       {"default", manifest == usual},
+                       {"environment", found.driver.environment},
+                       {"device", found.problem.empty() ? device_as_json(found.device) : nlohmann::json()},
+                       {"problem", found.problem}});
+  }
+  return drivers;
+}
+
+std::string text_at(const nlohmann::json& object, const char* key) { return object.at(key).get<std::string>(); }
+
+void print_programs(std::string_view title, const nlohmann::json& programs) {
+  fmt::print("{}:{}\n", title, programs.empty() ? " none found" : "");
+  for (const nlohmann::json& program : programs) {
+    fmt::print("  {}={}\n      {}\n", text_at(program, "name"), text_at(program, "path"), text_at(program, "version"));
+  }
+}
+
+void print_drivers(const nlohmann::json& drivers) {
+  fmt::print("Drivers:{}\n", drivers.empty() ? " none found" : "");
+  for (const nlohmann::json& driver : drivers) {
+    const nlohmann::json& device = driver.at("device");
+    if (device.is_null()) continue;
+    fmt::print("  {}={}{}\n      {}, {}, Vulkan {}", device.at("runs") ? "vulkan" : "vulkan-compile",
+               text_at(driver, "manifest"), driver.at("default") ? " (the default)" : "", text_at(device, "name"),
+               text_at(device, "driver"), text_at(device, "vulkan_version"));
+    for (const auto& setting : driver.at("environment").items()) {
+      fmt::print(", with {}={}", setting.key(), setting.value().get<std::string>());
+    }
+    fmt::print("\n");
+  }
+  for (const nlohmann::json& driver : drivers) {
+    if (driver.at("device").is_null()) fmt::print("  not usable: {}\n", text_at(driver, "problem"));
+  }
+}
+
+int list_targets(bool json) {
+  const nlohmann::json found = {{"compilers", found_programs({"spirv-opt", "spirv-cross"})},
+                                {"drivers", found_drivers()},
+                                {"tools", found_programs({"spirv-val", "spirv-reduce", "glslangValidator"})}};
+  if (json) {
+    print_json(found);
+  } else {
+    print_programs("Compilers", found.at("compilers"));
+    print_drivers(found.at("drivers"));
+    print_programs("Other tools", found.at("tools"));
+  }
+  return 0;
+}
+
+}  // namespace
+
+Action targets_command(Command& command) {
+  auto json = std::make_shared<bool>(false);
+  command.flag("--json", *json, "Prints the list as JSON");
+  return [json] { return list_targets(*json); };
+}
+
+}  // namespace morph::cli

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "run/make_inputs.h"
+
+// Inputs as JSON. docs/running.md describes the format.
+namespace morph::run {
+
+constexpr uint32_t kInputsFormatVersion = 1;
+
+// The module only lends names and types to the text: it loads the same with any variant.
+std::string inputs_as_json(const Module& module, const Inputs& inputs);
+
+struct LoadedInputs {
+  Inputs inputs;
+  // A line for each entry of a shader job that matches nothing in the module.
+  std::vector<std::string> warnings;
+};
+
+// Our format or a GraphicsFuzz shader job. What the text leaves out is made up from `options`, except that
+// specialisation constants keep their defaults. Throws Error, naming `name`, also if it contradicts a pinned value.
+LoadedInputs parse_inputs(std::string_view text, std::string_view name, const Module& module,
+                          const InputOptions& options = {});
+
+}  // namespace morph::run

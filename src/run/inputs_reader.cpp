@@ -1,0 +1,264 @@
+#include <charconv>
+#include <cmath>
+
+#include "base/error.h"
+#include "base/limits.h"
+#include "ir/constants.h"
+#include "run/interface.h"
+#include "run/json_reading.h"
+#include "run/layout.h"
+#include "run/texel.h"
+
+namespace morph::run {
+namespace {
+
+constexpr const char* kVersionKey = "spirv_morph_inputs";
+constexpr uint32_t kMaxVertices = 65'536;
+constexpr int kMaxJsonDepth = 32;
+
+// A misspelt key would otherwise leave a made-up value in place, unnoticed.
+void allow_keys(const Json& object, std::initializer_list<std::string_view> known, bool typed = false) {
+  if (!object.is_object()) fail("expected an object, not {:.40}", object.dump());
+  for (const auto& item : object.items()) {
+    if (item.key() == "name" || std::ranges::count(known, item.key()) != 0) continue;
+    if (!typed || !NumberType::named(item.key())) fail("unknown key {}", Json(item.key()).dump());
+  }
+}
+
+// The one member whose key is a type.
+std::pair<NumberType, const Json&> typed_member(const Json& object) {
+  std::vector<NumberType> types;
+  for (const auto& item : object.items()) {
+    if (const auto type = NumberType::named(item.key())) types.push_back(*type);
+  }
+  if (types.size() != 1) fail(R"(expected one type such as "f32" or "i32" in {:.60})", object.dump());
+  return {types[0], object.at(types[0].name())};
+}
+
+Slot slot_from_json(const Json& entry) {
+  return {count_from_json(entry, "set", 0), count_from_json(entry, "binding"), count_from_json(entry, "element", 0)};
+}
+
+class InputsReader {
+ public:
+  InputsReader(const Module& module, const InputOptions& options) : module_(module), options_(options) {}
+
+  Inputs read(const Json& file) {
+    if (count_from_json(file, kVersionKey) > kInputsFormatVersion) fail("it needs a newer spirv-morph");
+    allow_keys(file, {kVersionKey, "entry_point", "groups", "size", "vertex_count", "specialisations", "push_constants",
+                      "buffers", "locations", "samplers", "images"});
+    read_launch(file);
+    complete_inputs(module_, options_.seed, inputs_);
+    pin_values(module_, options_.pinned, inputs_);
+    interface_ = reflect(module_, inputs_);
+    if (file.contains("push_constants")) {
+      allow_keys(file["push_constants"], {"size", "data"});
+      read_block(file["push_constants"], inputs_.push_constants);
+    }
+    for (const Json& entry : list_from_json(file, "buffers")) {
+      allow_keys(entry, {"set", "binding", "element", "size", "data"});
+      read_block(entry, inputs_.buffers[slot_from_json(entry)]);
+    }
+    for (const Json& entry : list_from_json(file, "samplers")) {
+      allow_keys(entry, {"set", "binding", "element", "linear", "repeat"});
+      inputs_.samplers[slot_from_json(entry)] = {entry.value("linear", false), entry.value("repeat", false)};
+    }
+    for (const Json& entry : list_from_json(file, "images")) read_image(entry);
+    for (const Json& entry : list_from_json(file, "locations")) read_location(entry);
+    complete_inputs(module_, options_.seed, inputs_);
+    return std::move(inputs_);
+  }
+
+ private:
+  void read_launch(const Json& file) {
+    inputs_.entry_point = options_.entry_point.empty() ? file.value("entry_point", "") : options_.entry_point;
+    inputs_.groups = groups_from_json(file, "groups");
+    inputs_.size = count_from_json(file, "size", options_.size);
+    inputs_.vertex_count = count_from_json(file, "vertex_count", inputs_.vertex_count);
+    if (inputs_.vertex_count == 0 || inputs_.vertex_count > kMaxVertices) {
+      fail("the vertex count must be from 1 to {}", kMaxVertices);
+    }
+    for (const Json& entry : list_from_json(file, "specialisations")) {
+      allow_keys(entry, {"id"}, true);
+      const auto [type, value] = typed_member(entry);
+      inputs_.specialisations[count_from_json(entry, "id")] = bits_from_json(value, type);
+    }
+  }
+
+  void resize(Bytes& bytes, uint64_t size) {
+    allocated_ += size - std::min<uint64_t>(size, bytes.size());
+    if (allocated_ > kMaxInputBytes) fail("it asks for more than the limit of {} MiB", kMaxInputBytes / kMebibyte);
+    bytes.resize(size);
+  }
+
+  void read_data(const Json& entry, Bytes& bytes, bool may_grow) {
+    uint64_t offset = 0;
+    for (const Json& line : list_from_json(entry, "data")) {
+      allow_keys(line, {"offset"}, true);
+      const NumberType type = typed_member(line).first;
+      offset = count_from_json(line, "offset", static_cast<uint32_t>(offset));
+      const Json& numbers = list_from_json(line, type.name().c_str());
+      const uint64_t end = offset + numbers.size() * type.bytes();
+      if (end > bytes.size() && !may_grow)
+        fail("data at offset {} ends past the size of {} bytes", offset, bytes.size());
+      if (end > bytes.size()) resize(bytes, end);
+      for (const Json& number : numbers) {
+        store_bits(bytes, offset, type.bytes(), bits_from_json(number, type));
+        offset += type.bytes();
+      }
+    }
+  }
+
+  // With a size, the entry is the whole buffer. Without, it changes the made-up one.
+  void read_block(const Json& entry, Bytes& bytes) {
+    if (entry.contains("size")) {
+      std::ranges::fill(bytes, 0);
+      resize(bytes, count_from_json(entry, "size"));
+    }
+    read_data(entry, bytes, !entry.contains("size"));
+  }
+
+  void read_image(const Json& entry) {
+    allow_keys(entry, {"set", "binding", "element", "format", "width", "height", "depth", "data"});
+    const Slot slot = slot_from_json(entry);
+    Image& image = inputs_.images[slot];
+    const bool made_up = !image.texels.empty();
+    const spv::ImageFormat usual = image.format;
+    if (entry.contains("format")) image.format = image_format_named(entry["format"].get<std::string>());
+    if (made_up && image.format != usual) {
+      fail("the image at set {}, binding {} must have the format {}", slot.set, slot.binding,
+           enumerant_name("ImageFormat", usual));
+    }
+    uint64_t size = texel_format(image.format).bytes();
+    for (const auto& [key, extent] :
+         {std::pair("width", &image.width), {"height", &image.height}, {"depth", &image.depth}}) {
+      *extent = count_from_json(entry, key, *extent);
+      size = std::min(size * *extent, 2 * kMaxInputBytes + 1);
+    }
+    if (size == 0 || !has_fitting_shape(slot, image)) {
+      fail("the image at set {}, binding {} cannot be {} by {} by {}", slot.set, slot.binding, image.width,
+           image.height, image.depth);
+    }
+    resize(image.texels, size);
+    read_data(entry, image.texels, false);
+  }
+
+  static spv::ImageFormat image_format_named(const std::string& name) {
+    for (Word format = spv::ImageFormatRgba32f; format <= spv::ImageFormatR64i; ++format) {
+      if (enumerant_name("ImageFormat", format) == name) return static_cast<spv::ImageFormat>(format);
+    }
+    fail("unknown image format {}", Json(name).dump());
+  }
+
+  bool has_fitting_shape(Slot slot, const Image& image) const {
+    return std::ranges::all_of(interface_.resources, [&](const Resource& resource) {
+      if (!resource.used || !resource.has_image() || resource.slot(slot.element) != slot) return true;
+      const spv::Dim dim = resource.dim();
+      const uint32_t faces = dim == spv::DimCube ? 6 : 1;
+      if (dim == spv::DimCube && image.width != image.height) return false;
+      if ((dim == spv::Dim1D || dim == spv::DimBuffer) && image.height != 1) return false;
+      return dim == spv::Dim3D || resource.is_layered() ? image.depth % faces == 0 : image.depth == faces;
+    });
+  }
+
+  void read_location(const Json& entry) {
+    allow_keys(entry, {"location"}, true);
+    const NumberType type = typed_member(entry).first;
+    const uint32_t location = count_from_json(entry, "location");
+    std::vector<LocationValue>& values = inputs_.locations[location] = {};
+    for (const Json& row : list_from_json(entry, type.name().c_str())) {
+      if (!row.is_array() || type.width < 32 || row.size() * type.bytes() > sizeof(LocationValue)) {
+        fail("location {} takes a list of rows, each of up to four 32-bit or two 64-bit numbers", location);
+      }
+      auto* word = values.emplace_back().data();
+      for (const Json& number : row) {
+        const uint64_t bits = bits_from_json(number, type);
+        *word++ = static_cast<Word>(bits);
+        if (type.width == 64) *word++ = static_cast<Word>(bits >> 32);
+      }
+    }
+  }
+
+  const Module& module_;
+  const InputOptions& options_;
+  Interface interface_;
+  Inputs inputs_;
+  uint64_t allocated_ = 0;
+};
+
+std::optional<uint64_t> integer_bits(const Json& value, NumberType type) {
+  const uint64_t mask = width_mask(type.width);
+  const uint64_t most = type.kind == 'i' ? mask / 2 : mask;
+  if (value.is_number_unsigned())
+    return value.get<uint64_t>() <= most ? std::optional(value.get<uint64_t>()) : std::nullopt;
+  if (value.is_number_float()) {
+    const double number = value;
+    if (number != std::trunc(number) || std::abs(number) > 0x1p53) return std::nullopt;
+    return integer_bits(number < 0 ? Json(static_cast<int64_t>(number)) : Json(static_cast<uint64_t>(number)), type);
+  }
+  const auto bits = static_cast<uint64_t>(value.get<int64_t>());
+  return bits == 0 || (type.kind == 'i' && ~bits <= most) ? std::optional(bits & mask) : std::nullopt;
+}
+
+Json parse_shallow_json(std::string_view text) {
+  return Json::parse(text, [](int depth, Json::parse_event_t, const Json&) {
+    if (depth > kMaxJsonDepth) fail("it is nested more than {} deep", kMaxJsonDepth);
+    return true;
+  });
+}
+
+}  // namespace
+
+uint64_t bits_from_json(const Json& value, NumberType type) {
+  if (value.is_boolean()) return bits_from_json(value.get<bool>() ? 1U : 0U, type);
+  if (value.is_number() && type.kind == 'f') return float_bits(value.get<double>(), type.width);
+  if (value.is_number()) {
+    if (const auto bits = integer_bits(value, type)) return *bits;
+  } else if (const std::string text = value.is_string() ? value.get<std::string>() : ""; text.starts_with("0x")) {
+    uint64_t bits = 0;
+    const auto [end, error] = std::from_chars(text.data() + 2, text.data() + text.size(), bits, 16);
+    if (error == std::errc() && end == text.data() + text.size() && bits <= width_mask(type.width)) return bits;
+  }
+  fail("{:.40} is not a number of type {}", value.dump(), type.name());
+}
+
+uint32_t count_from_json(const Json& object, const char* key, std::optional<uint32_t> fallback) {
+  if (object.contains(key)) return static_cast<uint32_t>(bits_from_json(object[key], {}));
+  if (!fallback) fail(R"("{}" is missing from {:.60})", key, object.dump());
+  return *fallback;
+}
+
+const Json& list_from_json(const Json& object, const char* key) {
+  static const Json kEmpty = Json::array();
+  if (!object.contains(key)) return kEmpty;
+  if (!object[key].is_array()) fail(R"("{}" must be a list)", key);
+  return object[key];
+}
+
+std::array<uint32_t, 3> groups_from_json(const Json& object, const char* key) {
+  std::array<uint32_t, 3> groups = {1, 1, 1};
+  const Json& counts = list_from_json(object, key);
+  if (counts.size() > groups.size()) fail(R"("{}" takes three numbers)", key);
+  std::ranges::transform(counts, groups.begin(),
+                         [](const Json& count) { return static_cast<uint32_t>(bits_from_json(count, {})); });
+  return groups;
+}
+
+LoadedInputs parse_inputs(std::string_view text, std::string_view name, const Module& module,
+                          const InputOptions& options) {
+  try {
+    const Json file = parse_shallow_json(text);
+    if (!file.is_object()) fail("expected a JSON object");
+    LoadedInputs loaded = file.contains(kVersionKey) ? LoadedInputs{InputsReader(module, options).read(file)}
+                                                     : read_shader_job(file, module, options);
+    if (const auto clash = contradiction(module, options.pinned, loaded.inputs)) fail("{}", *clash);
+    return loaded;
+  } catch (const Json::exception& error) {
+    const std::string_view message = error.what();
+    fail("{}: {}", name, message.substr(message.find(' ') + 1));
+  } catch (const Error& error) {
+    fail("{}: {}", name, error.what());
+  }
+}
+
+}  // namespace morph::run

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <vector>
+
+#include "run/interface.h"
+#include "run/vulkan/objects.h"
+
+namespace morph::run {
+
+// An output, and the memory that will hold its bytes.
+struct PendingOutput {
+  Output output;
+  std::span<const uint8_t> bytes;
+};
+
+// Throws Error if `amount` is over the device's limit.
+void require_within(uint64_t amount, uint64_t limit, std::string_view limit_name);
+
+VkFormat image_format_for(const Resource& resource, const Image& image);
+
+// The descriptor sets and push constants of one shader.
+class Descriptors {
+ public:
+  // Makes only the layouts, which is enough to compile.
+  Descriptors(Objects& objects, const Interface& interface, const Inputs& inputs, VkShaderStageFlagBits stage);
+
+  // Makes the buffers, images and samplers.
+  void fill();
+  void bind(VkCommandBuffer commands) const;
+
+  VkPipelineLayout pipeline_layout() const { return pipeline_layout_; }
+  const std::vector<Resource>& bindings() const { return bindings_; }
+  VkImageView view_at(Slot slot) const { return views_.at(slot); }
+  const std::vector<PendingOutput>& outputs() const { return outputs_; }
+
+ private:
+  void require_limits() const;
+  void allocate_sets();
+  void write(const Resource& resource, Slot slot);
+  VkBuffer make_buffer(const Resource& resource, Slot slot);
+  VkBufferView make_texel_buffer(const Resource& resource, Slot slot);
+  VkImageView make_image(const Resource& resource, Slot slot);
+  VkSampler make_sampler(const Resource& resource, Slot slot);
+
+  Objects& objects_;
+  const Device& vk_;
+  const Inputs& inputs_;
+  VkShaderStageFlagBits stage_;
+  std::vector<Resource> bindings_;
+  Bytes push_constants_;
+  std::vector<VkDescriptorSetLayout> set_layouts_;
+  VkPipelineLayout pipeline_layout_ = VK_NULL_HANDLE;
+  std::vector<VkDescriptorSet> sets_;
+  std::map<Slot, VkImageView> views_;
+  std::vector<PendingOutput> outputs_;
+};
+
+}  // namespace morph::run

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "run/vulkan/runner.h"
+
+// What a runner and its worker say to each other over a socket. Both are the same build.
+namespace morph::run {
+
+struct Greeting {
+  // Empty if there is a device.
+  std::string error;
+  DeviceInfo device;
+};
+
+struct Request {
+  Words module;
+  Inputs inputs;
+  DriverTask task = DriverTask::Run;
+};
+
+struct Reply {
+  Outcome outcome;
+  double cpu_seconds = 0;
+  uint64_t peak_bytes = 0;
+};
+
+// Does nothing if the other end has gone.
+template <typename Message>
+void send_message(int socket, Message message);
+
+// Nothing if the other end has gone.
+template <typename Message>
+std::optional<Message> receive_message(int socket);
+
+}  // namespace morph::run

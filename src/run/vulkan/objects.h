@@ -1,0 +1,75 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "run/vulkan/device.h"
+
+namespace morph::run {
+
+template <typename Items>
+uint32_t count_of(const Items& items) {
+  return static_cast<uint32_t>(std::size(items));
+}
+
+struct HostBuffer {
+  VkBuffer handle = VK_NULL_HANDLE;
+  std::span<uint8_t> bytes;
+};
+
+struct DeviceImage {
+  VkImage handle = VK_NULL_HANDLE;
+  VkImageView view = VK_NULL_HANDLE;
+  // The texels on their way in and out.
+  HostBuffer staging;
+  VkBufferImageCopy whole{};
+};
+
+// Owns the Vulkan objects of one job.
+class Objects {
+ public:
+  explicit Objects(const Device& device) : vk(device) {}
+  ~Objects();
+  Objects(const Objects&) = delete;
+  Objects& operator=(const Objects&) = delete;
+
+  template <typename Info, typename Handle>
+  using Create = VkResult (*)(VkDevice, const Info*, const VkAllocationCallbacks*, Handle*);
+  template <typename Handle>
+  using Destroy = void (*)(VkDevice, Handle, const VkAllocationCallbacks*);
+
+  template <typename Handle>
+  Handle own(Handle handle, Destroy<Handle> destroy) {
+    destroyers_.emplace_back([this, handle, destroy] { destroy(vk.handle, handle, nullptr); });
+    return handle;
+  }
+  template <typename Info, typename Handle>
+  Handle make(Create<Info, Handle> create, Destroy<Handle> destroy, const std::type_identity_t<Info>& info,
+              std::string_view doing = "making an object") {
+    Handle handle = VK_NULL_HANDLE;
+    check_vulkan(create(vk.handle, &info, nullptr, &handle), doing);
+    return own(handle, destroy);
+  }
+
+  HostBuffer make_buffer(std::span<const uint8_t> content, VkBufferUsageFlags usage);
+  // Throws Error if the device cannot make it.
+  DeviceImage make_image(const Image& content, VkFormat format, VkImageViewType shape, VkImageUsageFlags usage,
+                         VkSampleCountFlagBits samples = VK_SAMPLE_COUNT_1_BIT);
+
+  // Runs what `record` records, after every image has its content and before that is copied back. Images stay in the
+  // general layout.
+  void submit(const std::function<void(VkCommandBuffer)>& record);
+
+  const Device& vk;
+
+ private:
+  VkDeviceMemory allocate(const VkMemoryRequirements& needs, VkMemoryPropertyFlags properties);
+  void wait_for_writes(VkCommandBuffer commands, std::span<const VkImageMemoryBarrier> transitions = {}) const;
+
+  std::vector<std::function<void()>> destroyers_;
+  std::vector<VkImageMemoryBarrier> first_transitions_;
+  std::vector<DeviceImage> filled_images_;
+};
+
+}  // namespace morph::run

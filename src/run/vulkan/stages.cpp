@@ -1,0 +1,219 @@
+#include "run/vulkan/stages.h"
+
+#include <bit>
+
+#include "ir/annotations.h"
+#include "run/vulkan/main_writer.h"
+#include "run/vulkan/needs.h"
+
+namespace morph::run {
+namespace {
+
+void write_fragment_input(MainWriter& writer, Module& module, const Varying& input,
+                          const std::function<Id(uint32_t word)>& word_at_corner) {
+  const Type scalar = module.type(writer.type(input.type.scalar().opcode(), input.type.scalar().operands()));
+  Ids lanes;
+  for (uint32_t lane = 0; lane < input.type.lanes(); ++lane) {
+    Ids words = {word_at_corner(input.first_word(lane))};
+    if (scalar.width() == 64) words.push_back(word_at_corner(input.first_word(lane) + 1));
+    lanes.push_back(writer.scalar_of(words, scalar));
+  }
+  const Id whole = lanes.size() == 1 ? scalar.id() : writer.type(spv::OpTypeVector, {scalar.id(), input.type.lanes()});
+  const Id output = writer.variable(spv::StorageClassOutput, whole);
+  writer.annotate(spv::OpDecorate, {output, spv::DecorationLocation, input.location});
+  if (input.component != 0) writer.annotate(spv::OpDecorate, {output, spv::DecorationComponent, input.component});
+  writer.statement(spv::OpStore,
+                   {output, lanes.size() == 1 ? lanes[0] : writer.value(spv::OpCompositeConstruct, whole, lanes)});
+}
+
+void declare_varying_capabilities(MainWriter& writer, const std::vector<Varying>& varyings) {
+  std::set<Word> capabilities = {spv::CapabilityShader};
+  for (const Varying& varying : varyings) {
+    const bool is_float = varying.type.scalar().is_float();
+    if (varying.type.width() == 16) capabilities.insert(spv::CapabilityStorageInputOutput16);
+    if (varying.type.width() == 64) capabilities.insert(is_float ? spv::CapabilityFloat64 : spv::CapabilityInt64);
+  }
+  for (const Word capability : capabilities) writer.add_to(Section::Capabilities, spv::OpCapability, {capability});
+}
+
+std::optional<Varying> find_built_in(Inst entry_point, spv::BuiltIn which) {
+  const Module& module = entry_point.module();
+  for (const Inst variable : listed_variables(entry_point)) {
+    const Type type = variable.type().pointee();
+    if (decoration(module, variable.id(), spv::DecorationBuiltIn) == which) return Varying{variable, {}, type};
+    for (uint32_t member = 0; type.is_struct() && member < type.part_count(); ++member) {
+      if (member_decoration(module, type.id(), member, spv::DecorationBuiltIn) == which) {
+        return Varying{variable, {member}, type.part(member)};
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+Id declare_capture_buffer(MainWriter& writer, Word version, Slot slot) {
+  const bool modern = version >= spirv_version(1, 3);
+  const Id array = writer.unique_type(spv::OpTypeRuntimeArray, {writer.uint_type()});
+  const Id block = writer.unique_type(spv::OpTypeStruct, {array});
+  const Id buffer = writer.variable(modern ? spv::StorageClassStorageBuffer : spv::StorageClassUniform, block);
+  writer.annotate(spv::OpDecorate, {array, spv::DecorationArrayStride, 4});
+  writer.annotate(spv::OpDecorate, {block, modern ? spv::DecorationBlock : spv::DecorationBufferBlock});
+  writer.annotate(spv::OpMemberDecorate, {block, 0, spv::DecorationOffset, 0});
+  writer.annotate(spv::OpDecorate, {buffer, spv::DecorationDescriptorSet, slot.set});
+  writer.annotate(spv::OpDecorate, {buffer, spv::DecorationBinding, slot.binding});
+  return buffer;
+}
+
+class VertexCapturer {
+ public:
+  explicit VertexCapturer(CapturedVertexShader& shader)
+      : shader_(shader), module_(shader.module), interface_(reflect(module_, shader.inputs)), writer_(module_) {}
+
+  void rewrite() {
+    while (interface_.resource_at(shader_.buffer) != nullptr) ++shader_.buffer.binding;
+    buffer_ = declare_capture_buffer(writer_, module_.version(), shader_.buffer);
+    const Id vertex = writer_.cast(
+        writer_.load(built_in_pointer(spv::BuiltInVertexIndex, spv::StorageClassInput, writer_.uint_type())),
+        writer_.uint_type());
+    first_word_ = writer_.value(spv::OpIMul, writer_.uint_type(), {vertex, writer_.constant(4)});
+    // Points must have a size.
+    writer_.statement(spv::OpStore,
+                      {built_in_pointer(spv::BuiltInPointSize, spv::StorageClassOutput, writer_.float_type()),
+                       writer_.cast(writer_.constant(std::bit_cast<Word>(1.0F)), writer_.float_type())});
+    const Id count = writer_.constant(shader_.inputs.vertex_count);
+    const Id wanted = writer_.value(spv::OpULessThan, writer_.bool_type(), {vertex, count});
+    const Block body = writer_.add_block();
+    const Block end = writer_.add_block();
+    writer_.statement(spv::OpSelectionMerge, {end.id(), spv::SelectionControlMaskNone});
+    writer_.statement(spv::OpBranchConditional, {wanted, body.id(), end.id()});
+    writer_.continue_in(body);
+    writer_.value(spv::OpFunctionCall, writer_.type(spv::OpTypeVoid, {}), {interface_.entry_point[1]});
+    copy_outputs();
+    writer_.statement(spv::OpBranch, {end.id()});
+    writer_.continue_in(end);
+    writer_.statement(spv::OpReturn);
+    replace_entry_point();
+  }
+
+ private:
+  Id built_in_pointer(spv::BuiltIn which, spv::StorageClass storage, Id type) {
+    const auto found = find_built_in(interface_.entry_point, which);
+    return found ? writer_.pointer_into(found->variable.id(), found->path, found->type.id())
+                 : writer_.built_in(storage, type, which);
+  }
+
+  uint32_t add_output(Output::Sort sort, uint32_t location, spv::ImageFormat format) {
+    const uint32_t count = shader_.inputs.vertex_count;
+    shader_.outputs.push_back({sort, {0, location}, format, count, Bytes(count * sizeof(LocationValue))});
+    return static_cast<uint32_t>(shader_.outputs.size() - 1) * count * 4;
+  }
+
+  void copy_outputs() {
+    std::map<uint32_t, uint32_t> starts;
+    for (const auto& [location, format] : location_formats(interface_.outputs)) {
+      starts[location] = add_output(Output::Sort::Varying, location, format);
+    }
+    for (const Varying& output : interface_.outputs) copy_output(output, starts);
+    if (const auto position = find_built_in(interface_.entry_point, spv::BuiltInPosition)) {
+      copy_output(*position, {{0, add_output(Output::Sort::Position, 0, spv::ImageFormatRgba32f)}});
+    }
+  }
+
+  void copy_output(const Varying& output, const std::map<uint32_t, uint32_t>& starts) {
+    const Id whole = writer_.load(writer_.pointer_into(output.variable.id(), output.path, output.type.id()));
+    const Id pointer_type = writer_.pointer_to(module_.type_of(buffer_).storage_class(), writer_.uint_type());
+    for (uint32_t lane = 0; lane < output.type.lanes(); ++lane) {
+      const Id scalar = output.type.is_vector()
+                            ? writer_.value(spv::OpCompositeExtract, output.type.scalar().id(), {whole, lane})
+                            : whole;
+      uint32_t offset = starts.at(output.first_word(lane) / 4) + output.first_word(lane) % 4;
+      for (const Id word : writer_.words_of(scalar)) {
+        const Id index = writer_.value(spv::OpIAdd, writer_.uint_type(), {first_word_, writer_.constant(offset++)});
+        const Id pointer = writer_.value(spv::OpAccessChain, pointer_type, {buffer_, writer_.constant(0), index});
+        writer_.statement(spv::OpStore, {pointer, word});
+      }
+    }
+  }
+
+  void replace_entry_point() {
+    Words operands = interface_.entry_point.operands();
+    for (const Inst mode : module_.section(Section::ExecutionModes)) {
+      if (mode[0] == operands[1]) module_.set_operand(mode, 0, writer_.id());
+    }
+    operands[1] = writer_.id();
+    operands.insert(operands.end(), writer_.interface_additions().begin(), writer_.interface_additions().end());
+    module_.rewrite(interface_.entry_point, spv::OpEntryPoint, operands);
+  }
+
+  CapturedVertexShader& shader_;
+  Module& module_;
+  Interface interface_;
+  MainWriter writer_;
+  Id buffer_ = 0;
+  Id first_word_ = 0;
+};
+
+}  // namespace
+
+Words covering_vertex_shader(const Interface& fragment, const Inputs& inputs) {
+  Module module;
+  const bool narrow =
+      std::ranges::any_of(fragment.inputs, [](const Varying& input) { return input.type.width() == 16; });
+  if (narrow) module.set_version(spirv_version(1, 3));
+  MainWriter writer(module);
+  declare_varying_capabilities(writer, fragment.inputs);
+  writer.add_to(Section::MemoryModel, spv::OpMemoryModel, {spv::AddressingModelLogical, spv::MemoryModelGLSL450});
+  const Id vertex = writer.load(writer.built_in(spv::StorageClassInput, writer.uint_type(), spv::BuiltInVertexIndex));
+  // Corners 1 and 2 change places to make it counter-clockwise.
+  const Id at_first = writer.value(spv::OpIEqual, writer.bool_type(), {vertex, writer.constant(0)});
+  const Id at_second = writer.value(spv::OpIEqual, writer.bool_type(), {vertex, writer.constant(2)});
+  const auto choose = [&](Word first, Word second, Word third) {
+    const Id later =
+        writer.value(spv::OpSelect, writer.uint_type(), {at_second, writer.constant(second), writer.constant(third)});
+    return writer.value(spv::OpSelect, writer.uint_type(), {at_first, writer.constant(first), later});
+  };
+
+  Ids coordinates;
+  for (const auto& axis :
+       {std::array{-1.0F, 3.0F, -1.0F}, {-1.0F, -1.0F, 3.0F}, {0.5F, 0.5F, 0.5F}, {1.0F, 1.0F, 1.0F}}) {
+    const auto bits = std::bit_cast<std::array<Word, 3>>(axis);
+    coordinates.push_back(writer.cast(choose(bits[0], bits[1], bits[2]), writer.float_type()));
+  }
+  const Id vec4 = writer.type(spv::OpTypeVector, {writer.float_type(), 4});
+  writer.statement(spv::OpStore, {writer.built_in(spv::StorageClassOutput, vec4, spv::BuiltInPosition),
+                                  writer.value(spv::OpCompositeConstruct, vec4, coordinates)});
+  for (const Varying& input : fragment.inputs) {
+    write_fragment_input(writer, module, input, [&](uint32_t word) {
+      const std::vector<LocationValue>& corners = values_at_location(inputs, word / 4, 3);
+      return choose(corners[0][word % 4], corners[1][word % 4], corners[2][word % 4]);
+    });
+  }
+  writer.statement(spv::OpReturn);
+
+  Words entry = {spv::ExecutionModelVertex, writer.id()};
+  std::ranges::copy(encode_string("main"), std::back_inserter(entry));
+  std::ranges::copy(writer.interface_additions(), std::back_inserter(entry));
+  writer.add_to(Section::EntryPoints, spv::OpEntryPoint, entry);
+  return module.words();
+}
+
+CapturedVertexShader capture_vertex_outputs(const Module& module, const Inputs& inputs) {
+  CapturedVertexShader shader{module, inputs};
+  VertexCapturer(shader).rewrite();
+  shader.inputs.buffers[shader.buffer] = Bytes(shader.outputs.size() * inputs.vertex_count * sizeof(LocationValue));
+  return shader;
+}
+
+void unpack_captured(const CapturedVertexShader& shader, std::vector<Output>& outputs) {
+  const auto buffer = std::ranges::find(outputs, shader.buffer, &Output::slot);
+  if (buffer == outputs.end()) return;
+  const Bytes bytes = std::move(buffer->bytes);
+  outputs.erase(buffer);
+  const uint8_t* next = bytes.data();
+  for (Output output : shader.outputs) {
+    std::copy_n(next, output.bytes.size(), output.bytes.begin());
+    next += output.bytes.size();
+    outputs.push_back(std::move(output));
+  }
+}
+
+}  // namespace morph::run
