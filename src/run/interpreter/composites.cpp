@@ -16,7 +16,7 @@ const Op* select_cells(const Op& op, Invocation& self) {
     const Cell& condition = self.cells[op.a + index * op.variant];
     const Cell& chosen = self.cells[(condition.bits != 0 ? op.b : op.c) + index];
     const Cell& other = self.cells[(condition.bits != 0 ? op.c : op.b) + index];
-    const bool is_no_choice = chosen.bits == other.bits && other.mark == chosen.mark && !is_doubtful(other.mark);
+    const bool is_no_choice = chosen.bits == other.bits && ((chosen.mark | other.mark) & (kDoubtful | kSignOpen)) == 0;
     self.cells[op.result + index] = is_no_choice ? chosen : depending_on(chosen, condition.mark);
   }
   return &op + 1;
