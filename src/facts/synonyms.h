@@ -31,6 +31,8 @@ bool holds_same_bits(Type a, Type b);
 class Synonyms {
  public:
   bool are_synonyms(const Part& a, const Part& b) const;
+  // Whether the value, or a part of it, is in a synonym or an equation.
+  bool mentions(Id id) const { return find_node(id) != 0; }
   // The others in its class, at most `limit` of them.
   std::vector<Part> of(const Part& part, size_t limit = SIZE_MAX) const;
   // Every class of two or more.
