@@ -45,6 +45,12 @@ morph_configure(spirv-morph)
 target_link_libraries(spirv-morph PRIVATE morph CLI11::CLI11)
 target_precompile_headers(spirv-morph REUSE_FROM morph)
 
+morph_sources(bench_sources bench)
+add_executable(spirv-morph-bench EXCLUDE_FROM_ALL ${bench_sources})
+morph_configure(spirv-morph-bench)
+target_link_libraries(spirv-morph-bench PRIVATE morph)
+target_precompile_headers(spirv-morph-bench REUSE_FROM morph)
+
 # The program looks for its shaders relative to itself, as it does when installed.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/spirv-morph)
 file(RELATIVE_PATH shaders ${PROJECT_BINARY_DIR}/share/spirv-morph ${PROJECT_SOURCE_DIR}/shaders)

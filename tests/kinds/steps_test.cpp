@@ -12,6 +12,7 @@
 #include "ir/verifier.h"
 #include "kinds/registry.h"
 #include "kinds/step_file.h"
+#include "run/subject.h"
 #include "support/places.h"
 
 namespace morph::test {
@@ -76,9 +77,14 @@ std::string changes_in_words(const State& before, const State& after) {
   return text;
 }
 
-void expect_sound(const Original& original, const State& state) {
-  EXPECT_EQ(validation_error(state.module.words(), original.validator), std::nullopt);
-  EXPECT_EQ(verification_error(state.module), std::nullopt);
+void expect_sound(const Original& original, const State& state, bool compares_results) {
+  ASSERT_EQ(validation_error(state.module.words(), original.validator), std::nullopt);
+  ASSERT_EQ(verification_error(state.module), std::nullopt);
+  for (uint64_t seed = 0; compares_results && seed < 4; ++seed) {
+    const run::Inputs inputs = run::make_inputs(original.state.module, {seed, 2, run::pinned_values(state.facts)});
+    const run::Comparison comparison = run::judge_variant(state, inputs, run::interpret(original.state.module, inputs));
+    ASSERT_NE(comparison.verdict, run::Comparison::Verdict::Different) << comparison.detail;
+  }
 }
 
 // What the case's last step does. The steps before it prepare, and must apply.
@@ -106,7 +112,7 @@ std::string outcome_of(const StepCase& step_case) {
     outcome = refusal ? fmt::format("refused {}\n", refusal.name) : "";
     for (const char* rule : state.warnings) outcome += fmt::format("warned {}\n", rule);
     outcome += changes_in_words(before, state);
-    if (!refusal) expect_sound(original, state);
+    if (!refusal) expect_sound(original, state, !step_case.has_flag("unchecked") && state.warnings.empty());
   }
   return outcome.empty() ? "unchanged\n" : names.to_names(outcome);
 }

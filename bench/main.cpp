@@ -1,0 +1,84 @@
+// Measures spirv-morph beside spirv-fuzz in one run. docs/performance.md gives the method.
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "engine/donor_files.h"
+#include "setting.h"
+
+namespace morph::bench {
+
+run::ProcessResult must_run(const std::vector<std::string>& argv) {
+  run::ProcessResult result = run::run_process(argv);
+  if (!result.succeeded()) fail("{}: {}: {}", fmt::join(argv, " "), result.describe_end(), result.err);
+  return result;
+}
+
+namespace {
+
+struct Part {
+  std::string_view name;
+  Table (*measure)(const Setting&);
+};
+
+constexpr std::array<Part, 4> kParts = {{{"generate", measure_generating},
+                                         {"replay", measure_replaying},
+                                         {"scale", measure_scaling},
+                                         {"shrink", measure_shrinking}}};
+
+void find_shaders(Setting& setting) {
+  setting.shaders = modules_in(setting.data.empty() ? bundled_shader_folder() : setting.data / "references");
+  std::string list;
+  for (const Path& shader : setting.shaders) {
+    if (shader.stem().extension() == ".frag") list += std::filesystem::absolute(shader).string() + '\n';
+  }
+  setting.donor_list = setting.scratch / "donors.txt";
+  write_file(setting.donor_list, list);
+}
+
+int run_benchmarks(const std::vector<std::string>& arguments) {
+  const auto number = [&](size_t at) { return std::max(1U, static_cast<uint32_t>(std::stoul(arguments.at(at)))); };
+  if (arguments.size() == 4 && arguments[0] == "--generate-only")
+    return generate_only(arguments[1], arguments[2], number(3));
+  const ScratchFolder scratch;
+  Setting setting{.program = std::filesystem::read_symlink("/proc/self/exe").parent_path() / "spirv-morph",
+                  .peer = run::find_program("spirv-fuzz"),
+                  .scratch = scratch.path()};
+  std::vector<std::string_view> chosen;
+  for (size_t at = 0; at < arguments.size(); ++at) {
+    if (arguments[at] == "--data") {
+      setting.data = arguments.at(++at);
+    } else if (arguments[at] == "--runs") {
+      setting.runs = number(++at);
+      setting.peer_runs = std::min(setting.peer_runs, setting.runs);
+    } else if (std::ranges::count(kParts, arguments[at], &Part::name) != 0) {
+      chosen.emplace_back(arguments[at]);
+    } else {
+      fail("usage: [--data FOLDER] [--runs N] [generate] [replay] [scale] [shrink] [hunt]");
+    }
+  }
+  find_shaders(setting);
+  if (!setting.peer) fmt::print("spirv-fuzz is not on PATH, so there is nothing to compare with.\n");
+
+  Table table = {{"What", "spirv-morph", "Compared with", "Ratio"}, {"---", "---", "---", "---"}};
+  for (const Part& part : kParts) {
+    if (!chosen.empty() && std::ranges::count(chosen, part.name) == 0) continue;
+    fmt::print(stderr, "Measuring: {}\n", part.name);
+    const Table rows = part.measure(setting);
+    table.insert(table.end(), rows.begin(), rows.end());
+  }
+  for (const Row& row : table) fmt::print("| {} | {} | {} | {} |\n", row.what, row.ours, row.against, row.ratio);
+  return 0;
+}
+
+}  // namespace
+}  // namespace morph::bench
+
+int main(int argc, char** argv) try {
+  return morph::bench::run_benchmarks({argv + 1, argv + argc});
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "spirv-morph-bench: %s\n", error.what());
+  return 1;
+}

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/files.h"
+#include "run/process.h"
+
+namespace morph::bench {
+
+// What every measurement works with.
+struct Setting {
+  Path program;
+  // spirv-fuzz, if it is on PATH.
+  std::optional<Path> peer;
+  // A folder with references/, replays/, corpus/ and tools/. Empty: the bundled shaders, and logs made from them.
+  Path data;
+  std::vector<Path> shaders;
+  // The fragment shaders among them, as a list file.
+  Path donor_list;
+  Path scratch;
+  uint32_t runs = 1000;
+  uint32_t peer_runs = 240;
+};
+
+struct Row {
+  std::string what;
+  std::string ours;
+  std::string against;
+  std::string ratio;
+};
+
+using Table = std::vector<Row>;
+
+// Throws Error unless it succeeds.
+run::ProcessResult must_run(const std::vector<std::string>& argv);
+
+// Also prints the mix of kinds.
+Table measure_generating(const Setting& setting);
+Table measure_scaling(const Setting& setting);
+Table measure_replaying(const Setting& setting);
+Table measure_shrinking(const Setting& setting);
+
+// The child process of measure_scaling(): prints the CPU seconds and the peak KiB of generating without validation.
+int generate_only(const Path& shader, const Path& donors, uint32_t steps);
+
+}  // namespace morph::bench

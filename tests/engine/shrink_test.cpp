@@ -1,0 +1,112 @@
+#include "engine/shrink/shrink.h"
+
+#include <gtest/gtest.h>
+
+#include <mutex>
+
+#include "base/random.h"
+#include "engine/donor_files.h"
+#include "engine/generate.h"
+#include "support/places.h"
+
+namespace morph::test {
+namespace {
+
+// A variant is interesting while it defines two ids that its log added.
+struct PlantedIds {
+  explicit PlantedIds(uint64_t seed)
+      : original(read_original(bundled_shaders()[seed % bundled_shaders().size()])),
+        donors(bundled_donors()),
+        variant(generate(original, {.seed = seed, .steps = 500, .donors = &donors})) {
+    const Module module(variant.words);
+    for (Random random(seed); ids.size() < 2;) {
+      const Id id = random.between(original.state.module.bound(), module.bound());
+      if (module.def(id).block()) ids.push_back(id);
+    }
+  }
+
+  bool operator()(const Words& words) const {
+    const Module module(words);
+    return module.def(ids[0]).block() && module.def(ids[1]).block();
+  }
+
+  Original original;
+  Donors donors;
+  Variant variant;
+  Ids ids;
+};
+
+TEST(Shrink, LeavesAShortInterestingLogThatReplaysAndTestsNoModuleTwice) {
+  for (uint64_t seed = 1; seed <= 8; ++seed) {
+    SCOPED_TRACE(seed);
+    const PlantedIds planted(seed);
+    std::vector<Words> tested;
+    const ShrinkResult result = shrink(planted.original, planted.variant.log, [&](const Words& words) {
+      EXPECT_EQ(validation_error(words, planted.original.validator), std::nullopt);
+      if (tested.empty() || tested.back() != words) tested.push_back(words);
+      return planted(words);
+    });
+    ASSERT_TRUE(result.start_is_interesting);
+    EXPECT_TRUE(planted(result.best.words));
+    EXPECT_LT(result.best.log.transformation_size(), 125);
+    EXPECT_EQ(replay(planted.original, result.best.log).variant.words, result.best.words);
+    // Only a result in doubt is tested again.
+    EXPECT_LE(tested.size() - std::set<Words>(tested.begin(), tested.end()).size(), 1U);
+    EXPECT_FALSE(result.flaky);
+  }
+}
+
+TEST(Shrink, GivesTheSameResultWithAnyNumberOfJobs) {
+  const PlantedIds planted(3);
+  const ShrinkResult one = shrink(planted.original, planted.variant.log, std::cref(planted));
+  const ShrinkResult four = shrink(planted.original, planted.variant.log, std::cref(planted), {.jobs = 4});
+  EXPECT_EQ(one.best.log.SerializeAsString(), four.best.log.SerializeAsString());
+  EXPECT_EQ(one.tests, four.tests);
+}
+
+TEST(Shrink, StopsAtItsLimitWithTheBestSoFar) {
+  const PlantedIds planted(4);
+  uint32_t tests = 0;
+  const auto counted = [&](const Words& words) { return ++tests, planted(words); };
+  const ShrinkResult result = shrink(planted.original, planted.variant.log, counted, {.max_tests = 5});
+  EXPECT_EQ(tests, 5U);
+  EXPECT_TRUE(result.stopped_early);
+  EXPECT_TRUE(planted(result.best.words));
+}
+
+TEST(Shrink, SaysWhenTheStartIsNotInterestingOrTheOriginalIs) {
+  const PlantedIds planted(5);
+  EXPECT_FALSE(shrink(planted.original, planted.variant.log, [](const Words&) { return false; }).start_is_interesting);
+  EXPECT_EQ(shrink(planted.original, planted.variant.log, [](const Words&) { return true; }).best.words,
+            planted.original.words);
+}
+
+TEST(Shrink, NoticesAFlakyTestAndCopesByRepeating) {
+  const PlantedIds planted(6);
+  uint32_t hits = 0;
+  const auto every_other_time = [&](const Words& words) { return planted(words) && hits++ % 2 == 0; };
+  EXPECT_TRUE(shrink(planted.original, planted.variant.log, every_other_time, {.confirmations = 3}).flaky);
+
+  const ShrinkResult repeated = shrink(planted.original, planted.variant.log, every_other_time, {.repeat = 2});
+  EXPECT_EQ(repeated.best.words, shrink(planted.original, planted.variant.log, std::cref(planted)).best.words);
+}
+
+TEST(Shrink, CutsTheBodyOfADonatedFunction) {
+  const Original original = read_original(bundled_shaders().front());
+  const Donors donors = bundled_donors();
+  const Variant variant =
+      generate(original, {.seed = 1, .steps = 300, .donors = &donors, .only_kinds = {"add_function"}});
+  const pb::TransformationAddFunction& largest =
+      std::ranges::max_element(variant.log.transformation(), {}, [](const pb::Transformation& step) {
+        return step.add_function().instruction_size();
+      })->add_function();
+  ASSERT_GT(largest.instruction_size(), 40);
+  const Id function = largest.instruction(0).result_id();
+  const ShrinkResult result = shrink(
+      original, variant.log, [&](const Words& words) { return static_cast<bool>(Module(words).function(function)); });
+  EXPECT_LT(result.best.log.transformation().rbegin()->add_function().instruction_size(),
+            largest.instruction_size() / 2);
+}
+
+}  // namespace
+}  // namespace morph::test
