@@ -1,0 +1,31 @@
+#include "analysis/diamond.h"
+
+#include <algorithm>
+
+namespace morph {
+
+std::optional<Diamond> Diamond::at(Block header) {
+  const Inst branch = header.terminator();
+  // Any other edge to the merge block is legal only while it is one.
+  const auto may_stay = [&](Block from) { return from == header || from.terminator().is(spv::OpBranch); };
+  if (!std::ranges::all_of(predecessors(header.merge_block()), may_stay)) return std::nullopt;
+  if (branch[1] == branch[2]) return Diamond{header, branch.def(1).block(), {}};
+
+  Diamond diamond{header, header.merge_block(), {}};
+  std::vector<Block> before = predecessors(diamond.join);
+  while (before.size() == 1 && before.front() != header) {
+    diamond.join = before.front();
+    before = predecessors(diamond.join);
+  }
+  if (before.size() != 2) return std::nullopt;
+  for (const uint32_t side : {0U, 1U}) {
+    for (Block block = branch.def(2 - side).block(); block != diamond.join; block = block.terminator().def(0).block()) {
+      if (block.merge() || !block.terminator().is(spv::OpBranch) || predecessors(block).size() != 1)
+        return std::nullopt;
+      diamond.arms[side].push_back(block);
+    }
+  }
+  return diamond;
+}
+
+}  // namespace morph
