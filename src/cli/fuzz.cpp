@@ -8,6 +8,8 @@
 #include "engine/donor_files.h"
 #include "engine/generate.h"
 #include "log/log_file.h"
+#include "run/inputs_file.h"
+#include "run/subject.h"
 
 namespace morph::cli {
 namespace {
@@ -16,6 +18,7 @@ struct FuzzArguments {
   Path input;
   Path output;
   Path facts;
+  Path inputs;
   std::optional<Path> donors;
   bool no_donors = false;
   std::optional<uint64_t> seed;
@@ -42,7 +45,13 @@ int fuzz(FuzzArguments& arguments) {
     fail("--steps must be from 1 to the limit of {}", kMaxSteps);
   }
   if (arguments.count == 0U) fail("--count must be at least 1");
-  const Original original = read_original(arguments.input, arguments.validator, arguments.facts);
+  Original original = read_original(arguments.input, arguments.validator, arguments.facts);
+  if (!arguments.inputs.empty()) {
+    const std::string name = arguments.inputs.string();
+    const run::InputOptions made_up{.pinned = run::pinned_values(original.state.facts)};
+    const std::string text = read_file(arguments.inputs, kMaxTextBytes);
+    run::bind_to_inputs(original, run::parse_inputs(text, name, original.state.module, made_up).inputs, name);
+  }
   Donors donors;
   if (!arguments.no_donors)
     donors = arguments.donors ? read_donors(*arguments.donors, arguments.validator) : bundled_donors();
@@ -89,6 +98,9 @@ Action fuzz_command(Command& command) {
       "Modules to copy functions from: a folder, or a file with one path a line. Default: the bundled shaders");
   command.flag("--no-donors", arguments->no_donors, "Copies no functions");
   command.option("--facts", arguments->facts, "FILE", "Default: the .facts file beside the module, if there is one");
+  command.option("--inputs", arguments->inputs, "FILE",
+                 "Inputs, as 'run' saves them, or a GraphicsFuzz shader job. Their uniform values become facts, so the "
+                 "variants are equivalent on those values only");
   command.option("--kind", options.only_kinds, "NAME", "Proposes only this kind, and what it needs. Repeatable");
   command.flag("--all-kinds", options.all_proposers, "Proposes every kind, instead of a random subset");
   command.flag("--classic", options.classic, "Keeps to the 88 kinds that spirv-fuzz can replay");

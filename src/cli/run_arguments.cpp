@@ -3,22 +3,40 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
+#include "log/log_file.h"
 #include "run/compare.h"
 #include "run/inputs_file.h"
 #include "run/interpreter/interpreter.h"
+#include "run/subject.h"
 #include "run/vulkan/drivers.h"
 #include "spirv/module_file.h"
 
 namespace morph::cli {
 namespace {
 
-// The uniform values that must hold whatever the inputs are.
-std::vector<run::UniformValue> pinned_values_for(const Path& /*module_path*/) { return {}; }
+// The uniform values that must hold whatever the inputs are: those of the given facts or log, else of the facts beside
+// the module, else of the log beside it, so that a variant runs on the values that it was made for.
+std::vector<run::UniformValue> pinned_values_for(const Module& module, const Path& module_path, Path source) {
+  for (const Path& beside : {facts_path_for(module_path), log_path_for(module_path)}) {
+    if (source.empty() && std::filesystem::exists(beside) && !std::filesystem::is_empty(beside)) source = beside;
+  }
+  if (source.empty()) return {};
+  const bool is_log = source.extension().string().starts_with(".transformations");
+  const pb::FactSequence given = is_log ? read_log(source).provenance().facts() : read_facts(source);
+  Facts facts;
+  for (const pb::Fact& fact : given.fact()) {
+    const auto problem = fact.has_constant_uniform_fact() ? facts.add_given(module, fact) : std::nullopt;
+    if (problem) fail("{}: a fact is wrong for {}: {}", source.string(), module_path.string(), *problem);
+  }
+  return run::pinned_values(facts);
+}
 
 }  // namespace
 
 void RunArguments::declare(Command& command) {
   command.option("--inputs", inputs, "FILE", "Saved inputs or a GraphicsFuzz shader job; the rest is made up");
+  command.option("--facts", facts, "FILE",
+                 "Facts, or a log, whose uniform values the inputs must hold. Default: those beside the module");
   command.option("--seed", seed, "N", "For made-up inputs. Default: 0");
   command.option("--size", size, "N", "A fragment shader draws N by N pixels. Default: 32");
   command.option("--entry-point", entry_point, "NAME", "Default: the first compute, fragment or vertex shader");
@@ -60,7 +78,8 @@ Module RunArguments::read_module(const Path& path, const Place& place) const {
 
 run::Inputs RunArguments::choose_inputs(const Module& module, const Path& module_path) const {
   if (!save_inputs.empty()) check_writable(save_inputs);
-  run::InputOptions options{.seed = seed, .pinned = pinned_values_for(module_path), .entry_point = entry_point};
+  run::InputOptions options{
+      .seed = seed, .pinned = pinned_values_for(module, module_path, facts), .entry_point = entry_point};
   options.size = size.value_or(options.size);
   if (options.size == 0 || options.size > run::kMaxFramebufferSize) {
     fail("--size must be from 1 to {}", run::kMaxFramebufferSize);

@@ -22,6 +22,7 @@ struct Place {
 
 struct RunArguments {
   Path inputs;
+  Path facts;
   Path save_inputs;
   uint64_t seed = 0;
   std::optional<uint32_t> size;

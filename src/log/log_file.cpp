@@ -47,14 +47,6 @@ Log decode_log(std::string_view bytes, std::string_view name) {
 
 Log read_log(const Path& path) { return decode_log(read_file(path, kMaxLogBytes), path.string()); }
 
-std::string log_as_json(const Log& log) {
-  google::protobuf::util::JsonPrintOptions options;
-  options.add_whitespace = true;
-  std::string text;
-  if (!google::protobuf::util::MessageToJsonString(log, &text, options).ok()) fail("cannot write a log as JSON");
-  return text;
-}
-
 Path log_path_for(Path module_path) { return module_path.replace_extension(".transformations"); }
 
 void write_logs(const Path& module_path, const Log& log) {
