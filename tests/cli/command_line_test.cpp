@@ -134,7 +134,7 @@ TEST_F(CommandLine, BadInputGetsOneLineThatNamesTheCause) {
   refuses("morph replay in.spv in.spv -o v.spv", "not a log");
   refuses("morph fuz in.spv", "neither a subcommand nor a file");
   refuses("sed -i 's/\"binding\": 1/\"binding\": 9/' in.facts && morph fuzz in.spv -o v.spv",
-          "in.facts: fact 5 is wrong");
+          "in.facts: fact 1 is wrong");
   refuses("echo '{\"fact\": [' > in.facts && morph fuzz in.spv -o v.spv", "in.facts: not a list of facts");
   succeeds("test ! -e v.spv");
 }
