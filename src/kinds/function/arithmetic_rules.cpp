@@ -1,0 +1,236 @@
+#include "kinds/function/arithmetic_rules.h"
+
+#include <spirv/unified1/GLSL.std.450.h>
+
+namespace morph {
+namespace {
+
+bool are_ints(Type type) { return type.scalar().is_int(); }
+bool are_unsigned(Type type) { return are_ints(type) && !type.is_signed(); }
+bool are_floats(Type type) { return type.scalar().is_float() && !type.is_matrix(); }
+bool are_bools(Type type) { return type.scalar().is_bool(); }
+bool are_like_ints(Type a, Type b) {
+  return are_ints(a) && are_ints(b) && a.lanes() == b.lanes() && a.width() == b.width();
+}
+bool is_between(Word value, Word first, Word last) { return value >= first && value <= last; }
+
+bool operands_have_type(Inst inst, Type type, uint32_t first_word = 0) {
+  for (uint32_t word = first_word; word < inst.size(); ++word) {
+    if (inst.def(word).type() != type) return false;
+  }
+  return true;
+}
+
+bool operands_are_like_ints(Inst inst, Type type, uint32_t first_word = 0) {
+  for (uint32_t word = first_word; word < inst.size(); ++word) {
+    if (!are_like_ints(inst.def(word).type(), type)) return false;
+  }
+  return true;
+}
+
+bool is_typed_glsl(Inst inst) {
+  const Word which = inst[1];
+  const Type result = inst.type();
+  const Type first = inst.def(2).type();
+  const bool on_floats = are_floats(result) && operands_have_type(inst, result, 2);
+  if (is_between(which, GLSLstd450Radians, GLSLstd450Log2)) return on_floats && result.width() <= 32;
+  switch (which) {
+    case GLSLstd450Round:
+    case GLSLstd450RoundEven:
+    case GLSLstd450Trunc:
+    case GLSLstd450FAbs:
+    case GLSLstd450FSign:
+    case GLSLstd450Floor:
+    case GLSLstd450Ceil:
+    case GLSLstd450Fract:
+    case GLSLstd450Sqrt:
+    case GLSLstd450InverseSqrt:
+    case GLSLstd450FMin:
+    case GLSLstd450FMax:
+    case GLSLstd450FClamp:
+    case GLSLstd450FMix:
+    case GLSLstd450Step:
+    case GLSLstd450SmoothStep:
+    case GLSLstd450Fma:
+    case GLSLstd450Normalize:
+    case GLSLstd450FaceForward:
+    case GLSLstd450Reflect:
+    case GLSLstd450NMin:
+    case GLSLstd450NMax:
+    case GLSLstd450NClamp:
+      return on_floats;
+    case GLSLstd450Cross:
+      return on_floats && result.lanes() == 3;
+    case GLSLstd450SAbs:
+    case GLSLstd450SSign:
+    case GLSLstd450UMin:
+    case GLSLstd450SMin:
+    case GLSLstd450UMax:
+    case GLSLstd450SMax:
+    case GLSLstd450UClamp:
+    case GLSLstd450SClamp:
+      return operands_are_like_ints(inst, result, 2);
+    case GLSLstd450FindILsb:
+    case GLSLstd450FindSMsb:
+    case GLSLstd450FindUMsb:
+      return are_like_ints(first, result) && result.width() == 32;
+    case GLSLstd450Length:
+    case GLSLstd450Distance:
+      return are_floats(first) && first.scalar() == result && operands_have_type(inst, first, 2);
+    case GLSLstd450Refract:
+      return are_floats(result) && first == result && inst.def(3).type() == result &&
+             inst.def(4).type() == result.scalar();
+    case GLSLstd450Determinant:
+    case GLSLstd450MatrixInverse:
+      return first.is_matrix() && first.part_count() == first.part().lanes() &&
+             result == (which == GLSLstd450Determinant ? first.scalar() : first);
+    default:
+      break;
+  }
+  const bool packs = is_between(which, GLSLstd450PackSnorm4x8, GLSLstd450PackHalf2x16);
+  if (!packs && !is_between(which, GLSLstd450UnpackSnorm2x16, GLSLstd450UnpackUnorm4x8)) return false;
+  const Type packed = packs ? result : first;
+  const Type unpacked = packs ? first : result;
+  const bool holds_bytes = which <= GLSLstd450PackUnorm4x8 || which >= GLSLstd450UnpackSnorm4x8;
+  return packed.is_int() && packed.width() == 32 && are_floats(unpacked) && unpacked.width() == 32 &&
+         unpacked.lanes() == (holds_bytes ? 4 : 2);
+}
+
+bool is_typed_conversion(spv::Op opcode, Type result, Type operand) {
+  if (opcode == spv::OpBitcast) {
+    return (are_ints(result) || are_floats(result)) && (are_ints(operand) || are_floats(operand)) &&
+           result.lanes() * result.width() == operand.lanes() * operand.width();
+  }
+  if (result.lanes() != operand.lanes()) return false;
+  switch (opcode) {
+    case spv::OpConvertFToU:
+      return are_unsigned(result) && are_floats(operand);
+    case spv::OpConvertFToS:
+      return are_ints(result) && are_floats(operand);
+    case spv::OpConvertSToF:
+    case spv::OpConvertUToF:
+      return are_floats(result) && are_ints(operand);
+    case spv::OpUConvert:
+      return are_unsigned(result) && are_ints(operand) && result.width() != operand.width();
+    case spv::OpSConvert:
+      return are_ints(result) && are_ints(operand) && result.width() != operand.width();
+    case spv::OpFConvert:
+      return are_floats(result) && are_floats(operand) && result.width() != operand.width();
+    default:
+      return false;
+  }
+}
+
+bool is_typed_linear_algebra(spv::Op opcode, Type result, Type left, Type right) {
+  if (!result.scalar().is_float() || left.scalar() != result.scalar()) return false;
+  if (opcode == spv::OpTranspose) {
+    return result.is_matrix() && left.is_matrix() && result.part_count() == left.part().lanes() &&
+           left.part_count() == result.part().lanes();
+  }
+  if (right.scalar() != result.scalar()) return false;
+  switch (opcode) {
+    case spv::OpVectorTimesScalar:
+      return result.is_vector() && left == result && right.is_float();
+    case spv::OpMatrixTimesScalar:
+      return result.is_matrix() && left == result && right.is_float();
+    case spv::OpVectorTimesMatrix:
+      return result.is_vector() && right.is_matrix() && left == right.part() && result.lanes() == right.part_count();
+    case spv::OpMatrixTimesVector:
+      return right.is_vector() && left.is_matrix() && result == left.part() && right.lanes() == left.part_count();
+    case spv::OpMatrixTimesMatrix:
+      return result.is_matrix() && left.is_matrix() && right.is_matrix() && result.part() == left.part() &&
+             result.part_count() == right.part_count() && left.part_count() == right.part().lanes();
+    case spv::OpOuterProduct:
+      return result.is_matrix() && right.is_vector() && left == result.part() && right.lanes() == result.part_count();
+    default:
+      return result.is_float() && left.is_vector() && left == right;
+  }
+}
+
+bool is_typed_comparison(Inst inst, Type first) {
+  const Type result = inst.type();
+  if (!are_bools(result) || result.lanes() != first.lanes()) return false;
+  if (is_between(inst.opcode(), spv::OpIEqual, spv::OpSLessThanEqual)) return operands_are_like_ints(inst, first);
+  return are_floats(first) && operands_have_type(inst, first);
+}
+
+// Vulkan has these at 32 bits only.
+bool is_typed_bit_field(Inst inst) {
+  const Type result = inst.type();
+  const uint32_t fields = inst.is(spv::OpBitFieldInsert) ? 2 : 1;
+  for (uint32_t word = 0; word < inst.size(); ++word) {
+    const Type operand = inst.def(word).type();
+    if (word < fields ? operand != result : !operand.is_int()) return false;
+  }
+  return are_ints(result) && result.width() == 32;
+}
+
+}  // namespace
+
+bool is_typed_arithmetic(Inst inst) {
+  const spv::Op opcode = inst.opcode();
+  const Type result = inst.type();
+  const Type first = inst.def(0).type();
+  const Type second = inst.def(1).type();
+  if (opcode == spv::OpTranspose || is_between(opcode, spv::OpVectorTimesScalar, spv::OpDot)) {
+    return is_typed_linear_algebra(opcode, result, first, second);
+  }
+  if (inst.is(spv::OpIsNan, spv::OpIsInf) || is_between(opcode, spv::OpIEqual, spv::OpFUnordGreaterThanEqual)) {
+    return is_typed_comparison(inst, first);
+  }
+  if (is_between(opcode, spv::OpLogicalEqual, spv::OpLogicalNot)) {
+    return are_bools(result) && operands_have_type(inst, result);
+  }
+  if (is_between(opcode, spv::OpBitFieldInsert, spv::OpBitReverse)) return is_typed_bit_field(inst);
+  switch (opcode) {
+    case spv::OpExtInst:
+      return inst.module().instruction_set(inst[0]) == InstructionSet::Glsl && is_typed_glsl(inst);
+    case spv::OpSNegate:
+    case spv::OpIAdd:
+    case spv::OpISub:
+    case spv::OpIMul:
+    case spv::OpSDiv:
+    case spv::OpSRem:
+    case spv::OpSMod:
+    case spv::OpBitwiseOr:
+    case spv::OpBitwiseXor:
+    case spv::OpBitwiseAnd:
+    case spv::OpNot:
+      return operands_are_like_ints(inst, result);
+    case spv::OpUDiv:
+    case spv::OpUMod:
+      return are_unsigned(result) && operands_have_type(inst, result);
+    case spv::OpShiftRightLogical:
+    case spv::OpShiftRightArithmetic:
+    case spv::OpShiftLeftLogical:
+      return are_like_ints(first, result) && are_ints(second) && second.lanes() == result.lanes();
+    case spv::OpBitCount:
+      return are_like_ints(first, result) && first.width() == 32;
+    case spv::OpIAddCarry:
+    case spv::OpISubBorrow:
+    case spv::OpUMulExtended:
+    case spv::OpSMulExtended:
+      return result.is_struct() && result.operands() == Words{first.id(), first.id()} && first == second &&
+             (opcode == spv::OpSMulExtended ? are_ints(first) : are_unsigned(first));
+    case spv::OpFNegate:
+    case spv::OpFAdd:
+    case spv::OpFSub:
+    case spv::OpFMul:
+    case spv::OpFDiv:
+    case spv::OpFRem:
+    case spv::OpFMod:
+      return are_floats(result) && operands_have_type(inst, result);
+    case spv::OpQuantizeToF16:
+    case spv::OpDPdx:
+    case spv::OpDPdy:
+    case spv::OpFwidth:
+      return are_floats(result) && result.width() == 32 && first == result;
+    case spv::OpAny:
+    case spv::OpAll:
+      return result.is_bool() && first.is_vector() && are_bools(first);
+    default:
+      return is_typed_conversion(opcode, result, first);
+  }
+}
+
+}  // namespace morph
