@@ -5,12 +5,11 @@
 #include "analysis/analyses.h"
 #include "ir/annotations.h"
 #include "ir/constants.h"
+#include "ir/opcode_range.h"
 #include "ir/opcodes.h"
 
 namespace morph {
 namespace {
-
-bool opcode_between(Inst inst, spv::Op first, spv::Op last) { return inst.opcode() >= first && inst.opcode() <= last; }
 
 bool is_shift(Inst inst) { return opcode_between(inst, spv::OpShiftRightLogical, spv::OpShiftLeftLogical); }
 

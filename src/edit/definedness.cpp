@@ -37,15 +37,17 @@ class Sources {
  public:
   explicit Sources(const State& state) : state_(state) {}
 
-  bool all_defined(Inst value) {
-    add(value);
+  bool all_defined(Inst value) { return add(value) && visit_all(); }
+  bool all_defined_in(Inst pointer, Inst site) { return add_sources_of_load(pointer, site) && visit_all(); }
+
+ private:
+  bool visit_all() {
     for (size_t next = 0; next < count_; ++next) {
       if (!add_sources_of(found_[next])) return false;
     }
     return true;
   }
 
- private:
   bool add(Inst value) {
     if (std::ranges::count(std::span(found_.data(), count_), value) != 0) return true;
     if (count_ == found_.size()) return false;
@@ -54,7 +56,7 @@ class Sources {
   }
 
   bool add_sources_of(Inst value) {
-    if (value.is(spv::OpLoad)) return add_sources_of_load(value);
+    if (value.is(spv::OpLoad)) return add_sources_of_load(value.def(0), value);
     if (!is_total(value)) return false;
     for (uint32_t word = 0; word < value.size(); ++word) {
       if (value.is_id(word) && !value.def(word).is(spv::OpLabel) && !add(value.def(word))) return false;
@@ -62,8 +64,7 @@ class Sources {
     return true;
   }
 
-  bool add_sources_of_load(Inst load) {
-    Inst pointer = load.def(0);
+  bool add_sources_of_load(Inst pointer, Inst load) {
     const spv::StorageClass storage = pointer.type().storage_class();
     if (storage == spv::StorageClassFunction) return add_stored_values(pointer, load);
     if (storage != spv::StorageClassUniform && storage != spv::StorageClassPushConstant &&
@@ -84,6 +85,7 @@ class Sources {
     for (const Use use : state_.module.uses(variable.id())) {
       const Inst user = use.inst();
       if (++seen > kMostVariableUses) return false;
+      if (user.is(spv::OpCopyMemory) && use.word() == 1) continue;
       if (user.is(spv::OpLoad) || is_annotation(use) || state_.facts.is_dead(user.block())) continue;
       if (!user.is(spv::OpStore) || use.word() != 0 || !add(user.def(1))) return false;
       written = written || state_.analyses.available_before(user, load);
@@ -99,5 +101,9 @@ class Sources {
 }  // namespace
 
 bool is_surely_defined(const State& state, Inst value) { return Sources(state).all_defined(value); }
+
+bool holds_defined_value(const State& state, Inst pointer, Inst site) {
+  return Sources(state).all_defined_in(pointer, site);
+}
 
 }  // namespace morph

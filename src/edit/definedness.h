@@ -9,4 +9,7 @@ namespace morph {
 // of instructions, and says no when in doubt.
 bool is_surely_defined(const State& state, Inst value);
 
+// The same, for what a load through `pointer` would give before `site`.
+bool holds_defined_value(const State& state, Inst pointer, Inst site);
+
 }  // namespace morph

@@ -1,0 +1,44 @@
+#include "ir/annotations.h"
+#include "ir/opcode_range.h"
+#include "kinds/proposer.h"
+
+namespace morph::kinds::add_no_contraction_decoration {
+namespace {
+
+using Step = pb::TransformationAddNoContractionDecoration;
+
+bool takes_decoration(Inst inst) { return opcode_between(inst, spv::OpSNegate, spv::OpLogicalNot); }
+
+Checked<> check(const State& state, const Step& step) {
+  // It has decorations of its own for this, and forbids the old one.
+  constexpr auto kFloatControls2 = static_cast<spv::Capability>(6029);
+  REQUIRE(takes_decoration(state.module.def(step.result_id())), "wrong_opcode");
+  REQUIRE(state.module.has_capability(spv::CapabilityShader) && !state.module.has_capability(kFloatControls2),
+          "decoration_not_allowed");
+  return Nothing{};
+}
+
+void apply(State& state, const Step& step) { decorate(state.module, step.result_id(), spv::DecorationNoContraction); }
+
+void propose(Proposer& p) {
+  Step step;
+  step.set_result_id(p.any_inst([&](Inst inst) {
+                        if (!takes_decoration(inst)) return false;
+                        const bool exact = inst.def(0).type().scalar().is_int();
+                        return (exact || p.may_be_inexact(inst)) &&
+                               !decoration(p.module, inst.id(), spv::DecorationNoContraction);
+                      }).id());
+  p.submit(step);
+}
+
+}  // namespace
+
+extern constexpr Kind kKind = define_kind<check, apply>({
+    .summary = "Forbids fusing an arithmetic instruction with others.",
+    .why_safe = "A compiler may always leave it unfused, though the last bits of a float can change.",
+    .sentence = "Decorates {%result_id} with NoContraction.",
+    .propose = propose,
+    .weight = 3,
+});
+
+}  // namespace morph::kinds::add_no_contraction_decoration

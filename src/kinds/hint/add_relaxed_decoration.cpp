@@ -1,0 +1,53 @@
+#include "ir/annotations.h"
+#include "ir/opcode_range.h"
+#include "kinds/proposer.h"
+
+namespace morph::kinds::add_relaxed_decoration {
+namespace {
+
+using Step = pb::TransformationAddRelaxedDecoration;
+
+bool is_numeric(Inst inst) {
+  return opcode_between(inst, spv::OpVectorExtractDynamic, spv::OpVectorShuffle) || inst.is(spv::OpTranspose) ||
+         opcode_between(inst, spv::OpConvertFToU, spv::OpFConvert) ||
+         opcode_between(inst, spv::OpSNegate, spv::OpSMulExtended) ||
+         opcode_between(inst, spv::OpShiftRightLogical, spv::OpBitCount) ||
+         opcode_between(inst, spv::OpAtomicLoad, spv::OpAtomicXor);
+}
+
+Checked<> check(const State& state, const Step& step) {
+  const Inst inst = state.module.def(step.result_id());
+  REQUIRE(is_numeric(inst), "wrong_opcode");
+  REQUIRE(state.facts.is_dead(inst.block()), "block_is_not_dead");
+  REQUIRE(state.module.has_capability(spv::CapabilityShader), "decoration_not_allowed");
+  REQUIRE_SAFE(inst.type().width() == 32, "precision_is_for_32_bits");
+  return Nothing{};
+}
+
+void apply(State& state, const Step& step) {
+  decorate(state.module, step.result_id(), spv::DecorationRelaxedPrecision);
+}
+
+void propose(Proposer& p) {
+  Inst chosen;
+  uint32_t seen = 0;
+  for (const Inst inst : p.any_dead_block().insts()) {
+    if (is_numeric(inst) && p.random.below(++seen) == 0) chosen = inst;
+    if (seen == 8) break;
+  }
+  Step step;
+  step.set_result_id(chosen.id());
+  if (chosen && !decoration(p.module, chosen.id(), spv::DecorationRelaxedPrecision)) p.submit(step);
+}
+
+}  // namespace
+
+extern constexpr Kind kKind = define_kind<check, apply>({
+    .summary = "Lets an instruction in a dead block work at low precision.",
+    .why_safe = "It never runs.",
+    .sentence = "Decorates {%result_id} with RelaxedPrecision.",
+    .propose = propose,
+    .weight = 4,
+});
+
+}  // namespace morph::kinds::add_relaxed_decoration

@@ -1,0 +1,29 @@
+#include "kinds/memory/choices.h"
+
+namespace morph::kinds {
+
+bool is_modest_material(const State& state, Type type) {
+  const TypeTraits traits = state.analyses.traits(type);
+  return traits.is_material() && traits.scalars != 0 && traits.scalars <= 128 && traits.depth <= 8;
+}
+
+PointerAtSite pick_pointer(Proposer& p, const std::function<Refusal(Inst pointer, Inst site)>& check) {
+  for (int tries = 0; tries < 4; ++tries) {
+    // Much memory can only be touched next to an access that the shader already makes.
+    const Inst access = p.random.percent(35) ? p.any_inst({spv::OpLoad, spv::OpStore}) : Inst();
+    const Inst site = access ? access.next() : p.any_site();
+    const Inst pointer = access ? access.def(0) : p.any_pointer(site);
+    if (pointer && p.state.analyses.reachable(site.block()) && !check(pointer, site)) return {pointer, site};
+  }
+  return {};
+}
+
+Scratch prepare_scratch(Proposer& p, Inst site, Type type) {
+  const bool global =
+      p.random.percent(35) && p.module.has_capability(spv::CapabilityShader) && !p.facts.is_livesafe(site.function());
+  const Word storage_class = global ? spv::StorageClassPrivate : spv::StorageClassFunction;
+  const bool has_type = p.need_pointer_type(storage_class, type.id()) != 0;
+  return {site, type.id(), storage_class, has_type ? p.need_zero(type.id()) : 0};
+}
+
+}  // namespace morph::kinds

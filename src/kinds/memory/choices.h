@@ -1,0 +1,23 @@
+#pragma once
+
+#include "edit/new_access.h"
+#include "kinds/proposer.h"
+
+// What the proposers of memory kinds choose alike.
+namespace morph::kinds {
+
+// Small enough that loading or spelling a value of it does not swamp the shader.
+bool is_modest_material(const State& state, Type type);
+
+struct PointerAtSite {
+  Inst pointer;
+  Inst site;
+};
+
+// A pointer and a place at which `check` has no objection. Both are nothing after a few misses.
+PointerAtSite pick_pointer(Proposer& p, const std::function<Refusal(Inst pointer, Inst site)>& check);
+
+// Declares the pointer type and the initialiser. Its initialiser is 0 if that fails.
+Scratch prepare_scratch(Proposer& p, Inst site, Type type);
+
+}  // namespace morph::kinds
