@@ -24,14 +24,16 @@ uint32_t Inst::operand_of_word(uint32_t word) const {
 }
 
 Inst Block::first_non_phi() const {
-  Inst inst = first();
-  while (inst.is(spv::OpPhi)) inst = inst.next();
-  return inst;
+  const std::vector<Inst> all = phis();
+  return all.empty() ? first() : all.back().next();
 }
 
 std::vector<Inst> Block::phis() const {
   std::vector<Inst> found;
-  for (Inst inst = first(); inst.is(spv::OpPhi); inst = inst.next()) found.push_back(inst);
+  // Debug instructions of the older sets may stand among them.
+  for (Inst inst = first(); inst.is(spv::OpPhi) || is_debug_info(inst); inst = inst.next()) {
+    if (inst.is(spv::OpPhi)) found.push_back(inst);
+  }
   return found;
 }
 

@@ -1,0 +1,50 @@
+#include "edit/incoming.h"
+
+#include <algorithm>
+
+#include "edit/phis.h"
+#include "ir/annotations.h"
+
+namespace morph {
+
+Refusal check_incoming(const State& state, Type type, Id value, Block from) {
+  const Inst def = state.module.def(value);
+  REQUIRE(is_value(def), "not_a_value");
+  REQUIRE(def.type() == type, "type_mismatch");
+  REQUIRE(can_be_merged(state, type), "type_cannot_be_merged");
+  REQUIRE(state.analyses.available_before(def, from.terminator()), "not_available");
+  return {};
+}
+
+Refusal check_reading_past(const State& state, Inst phi, Block predecessor) {
+  if (state.facts.is_dead(predecessor)) return {};
+  const Module& module = state.module;
+  const Id value = incoming_value(phi, predecessor.id());
+  // The phi's readers rely on seeing one value, but each use of an irrelevant id can be replaced on its own.
+  const bool is_loose = state.facts.irrelevant_ids.contains(value) || module.def(value).is(spv::OpUndef);
+  const auto is_read = [](Use use) { return !is_annotation(use); };
+  REQUIRE_SAFE(!is_loose || state.facts.is_irrelevant(phi) || std::ranges::count_if(module.uses(phi.id()), is_read) < 2,
+               "irrelevant_value_read_twice");
+  return {};
+}
+
+bool phi_can_stand_for(const State& state, Inst inst) {
+  // In a shader, a conversion with a rounding mode has to go straight to a store.
+  return can_be_merged(state, inst.type()) && !decoration(state.module, inst.id(), spv::DecorationFPRoundingMode);
+}
+
+std::vector<spv::Decoration> value_decorations(Inst inst) {
+  std::vector<spv::Decoration> found;
+  for (const spv::Decoration which : {spv::DecorationRelaxedPrecision, spv::DecorationNonUniform}) {
+    if (decoration(inst.module(), inst.id(), which)) found.push_back(which);
+  }
+  return found;
+}
+
+bool has_only_known_uses(Inst def) {
+  return std::ranges::all_of(def.module().uses(def.id()), [](Use use) {
+    return is_annotation(use) || (use.inst().block() && use.inst().is_id(use.word()));
+  });
+}
+
+}  // namespace morph

@@ -1,0 +1,76 @@
+#include "kinds/control/dead_edge.h"
+
+#include "analysis/edges.h"
+#include "edit/incoming.h"
+#include "edit/phis.h"
+
+namespace morph::kinds {
+namespace {
+
+bool doubles_existing_edge(Block from, Block to) { return from.terminator()[0] == to.id(); }
+
+// A second edge between the same blocks shares the operands of the first.
+std::vector<Inst> phis_to_extend(Block from, Block to) {
+  return doubles_existing_edge(from, to) ? std::vector<Inst>() : to.phis();
+}
+
+Refusal check_edge_ends(const State& state, Block from, Block to) {
+  REQUIRE(from.terminator().is(spv::OpBranch), "not_an_unconditional_branch");
+  const ControlFlow& flow = state.analyses.flow(from);
+  // Nothing has checked that the code there uses only what dominates it.
+  REQUIRE(flow.reachable(to), "target_unreachable");
+  REQUIRE(!doubles_existing_edge(from, to) || allows_equal_targets(state.module), "branch_targets_must_differ");
+  REQUIRE(!edge_bypasses_definition(flow, from, to), "edge_bypasses_definition");
+  return {};
+}
+
+}  // namespace
+
+Refusal check_dead_edge(const State& state, const DeadEdge& edge) {
+  REQUIRE(find_bool(state, edge.condition) != 0, "missing_constant");
+  REQUIRE_OK(check_edge_ends(state, edge.from, edge.to));
+  const std::vector<Inst> phis = phis_to_extend(edge.from, edge.to);
+  REQUIRE(edge.phi_values.size() >= phis.size(), "too_few_phi_values");
+  REQUIRE(edge.phi_values.empty() || !doubles_existing_edge(edge.from, edge.to), "edge_has_phi_values_already");
+  for (size_t i = 0; i < phis.size(); ++i) {
+    REQUIRE_OK(check_incoming(state, phis[i].type(), edge.phi_values[i], edge.from));
+  }
+  return {};
+}
+
+void add_dead_edge(State& state, const DeadEdge& edge) {
+  const std::vector<Inst> phis = phis_to_extend(edge.from, edge.to);
+  for (size_t i = 0; i < phis.size(); ++i) add_incoming(state.module, phis[i], edge.phi_values[i], edge.from.id());
+  branch_never_to(state, edge.from.terminator(), edge.to.id(), edge.condition);
+}
+
+Block any_plain_branch(Proposer& p) {
+  return p.any_inst({spv::OpBranch}, [&](Inst branch) { return p.state.analyses.reachable(branch.block()); }).block();
+}
+
+std::optional<DeadEdge> prepare_dead_edge(Proposer& p, Block from, Block to) {
+  // Equal targets are worth having, but they give a compiler less to do.
+  if (!to || (doubles_existing_edge(from, to) && p.random.percent(60))) return std::nullopt;
+  if (check_edge_ends(p.state, from, to)) return std::nullopt;
+  DeadEdge edge{from, to, p.random.coin(), {}};
+  for (const Inst phi : phis_to_extend(from, to)) {
+    edge.phi_values.push_back(any_filler(p, from, phi.type()));
+    if (edge.phi_values.back() == 0) return std::nullopt;
+  }
+  p.need_bool(edge.condition);
+  return edge;
+}
+
+Id any_filler(Proposer& p, Block block, Type type) {
+  if (!can_be_merged(p.state, type)) return 0;
+  if (const Inst value = p.value_of_type(block.terminator(), type.id())) return value.id();
+  return p.state.analyses.traits(type).is_material() ? p.need_zero(type.id(), Relevance::Irrelevant) : 0;
+}
+
+void branch_never_to(State& state, Inst branch, Id never, bool condition) {
+  const Id always = branch[0];
+  state.module.rewrite(branch, spv::OpBranchConditional,
+                       {find_bool(state, condition), condition ? always : never, condition ? never : always});
+}
+
+}  // namespace morph::kinds

@@ -1,0 +1,186 @@
+#include <algorithm>
+
+#include "analysis/edges.h"
+#include "edit/incoming.h"
+#include "ir/annotations.h"
+#include "kinds/control/propagation.h"
+#include "kinds/proposer.h"
+
+namespace morph::kinds::propagate_instruction_down {
+namespace {
+
+using Step = pb::TransformationPropagateInstructionDown;
+
+struct Plan {
+  Inst inst;
+  // The successors that get a copy.
+  std::vector<Block> targets;
+  // The merge block, if a phi there can join the copies.
+  Block join;
+  // Each use, with the target or the join whose value it will read.
+  std::vector<std::pair<Use, Block>> readers;
+};
+
+Ids fresh_ids(const Step& step) {
+  Ids ids = mapped_ids(step.successor_id_to_fresh_id());
+  ids.push_back(step.phi_fresh_id());
+  return ids;
+}
+
+bool is_used_in(Block block, Inst def, bool by_phi_only) {
+  return std::ranges::any_of(def.module().uses(def.id()), [&](Use use) {
+    return use.inst().block() == block && (!by_phi_only || use.inst().is(spv::OpPhi));
+  });
+}
+
+// The last that its own block does not use.
+Inst instruction_to_move(Block block) {
+  Inst inst = block.terminator();
+  while (inst && (!is_propagatable(inst) || is_used_in(block, inst, false))) inst = inst.previous();
+  return inst;
+}
+
+std::vector<Block> targets_for(const State& state, Inst inst) {
+  std::vector<Block> targets;
+  for (const Block successor : inst.block().successors()) {
+    bool fits = std::ranges::count(targets, successor) == 0 && !is_used_in(successor, inst, true);
+    for (uint32_t word = 0; fits && word < inst.size(); ++word) {
+      fits = !inst.is_id(word) || state.analyses.available_before(inst.def(word), successor.first_non_phi());
+    }
+    if (fits) targets.push_back(successor);
+  }
+  return targets;
+}
+
+Block target_dominating(const ControlFlow& flow, const Plan& plan, Block block) {
+  const auto found = std::ranges::find_if(plan.targets, [&](Block target) { return flow.dominates(target, block); });
+  return found == plan.targets.end() ? Block() : *found;
+}
+
+Block join_for(const State& state, const Plan& plan) {
+  const Block header = plan.inst.block();
+  const Block merge = header.merge_block();
+  const ControlFlow& flow = state.analyses.flow(header);
+  if (!flow.strictly_dominates(header, merge) || std::ranges::count(plan.targets, merge) != 0) return {};
+  const bool covered =
+      std::ranges::all_of(predecessors(merge), [&](Block from) { return !!target_dominating(flow, plan, from); });
+  return covered && phi_can_stand_for(state, plan.inst) ? merge : Block();
+}
+
+Refusal check_copies(const State& state, const Plan& plan) {
+  const Inst inst = plan.inst;
+  REQUIRE(!inst.type().is(spv::OpTypeSampledImage), "sampled_image_leaves_its_block");
+  REQUIRE(has_only_known_uses(inst), "unknown_instruction");
+  for (const Block target : plan.targets) {
+    REQUIRE_SAFE(!needs_guard(inst) || state.facts.is_dead(target) ||
+                     state.analyses.flow(target).strictly_dominates(inst.block(), target),
+                 "runs_without_its_guard");
+  }
+  // The copies are recorded as synonyms, which they would stop being if one's operand were replaced.
+  if (plan.targets.size() == 1 || state.facts.is_irrelevant(inst)) return {};
+  REQUIRE_SAFE(!inst.is(spv::OpUndef), "irrelevant_value_read_twice");
+  for (uint32_t word = 0; word < inst.size(); ++word) {
+    REQUIRE_SAFE(!inst.is_id(word) || state.facts.can_have_synonyms(inst.def(word)), "irrelevant_value_read_twice");
+  }
+  return {};
+}
+
+Checked<Plan> check(const State& state, const Step& step) {
+  const Block block = state.module.block(step.block_id());
+  REQUIRE(block, "no_such_block");
+  const ControlFlow& flow = state.analyses.flow(block);
+  REQUIRE(flow.reachable(block), "block_unreachable");
+  Plan plan;
+  plan.inst = instruction_to_move(block);
+  REQUIRE(plan.inst, "nothing_to_move");
+  plan.targets = targets_for(state, plan.inst);
+  REQUIRE(!plan.targets.empty(), "no_successor_can_take_it");
+  plan.join = join_for(state, plan);
+
+  Ids labels;
+  for (const Block target : plan.targets) labels.push_back(target.id());
+  Ids fresh = {step.phi_fresh_id()};
+  REQUIRE(IdMap(step.successor_id_to_fresh_id()).collect(state, labels, fresh), "too_few_fresh_ids");
+  REQUIRE(are_fresh(state.module, fresh), "id_not_fresh");
+
+  for (const Use use : state.module.uses(plan.inst.id())) {
+    if (is_annotation(use)) continue;
+    const Block where = block_of_use(use);
+    const Block source = flow.dominates(plan.join, where) ? plan.join : target_dominating(flow, plan, where);
+    REQUIRE(source, "use_not_covered_by_a_copy");
+    plan.readers.emplace_back(use, source);
+  }
+  REQUIRE_OK(check_copies(state, plan));
+  return plan;
+}
+
+void record_facts(State& state, Inst original, const Ids& ids) {
+  Facts& facts = state.facts;
+  Id first = 0;
+  for (const Id id : ids) {
+    if (facts.irrelevant_pointees.contains(original.id())) facts.irrelevant_pointees.insert(id);
+    if (facts.is_irrelevant(original)) facts.irrelevant_ids.insert(id);
+    if (!facts.can_have_synonyms(state.module.def(id))) continue;
+    if (first != 0) facts.add_synonym(state.module, id, first);
+    if (first == 0) first = id;
+  }
+}
+
+void apply(State& state, const Step& step, const Plan& plan) {
+  Module& module = state.module;
+  const Inst inst = plan.inst;
+  IdMap copies(step.successor_id_to_fresh_id());
+  Ids ids;
+  for (const Block target : plan.targets) {
+    ids.push_back(copies.take(state, target.id()));
+    add_copy(module, Position::before(target.first_non_phi()), inst, ids.back(), inst.operands());
+  }
+  if (plan.join) {
+    Words incoming;
+    for (const Block from : distinct_predecessors(plan.join)) {
+      const Block target = target_dominating(state.analyses.flow(from), plan, from);
+      incoming.insert(incoming.end(), {copies.find(target.id()), from.id()});
+    }
+    ids.push_back(step.phi_fresh_id());
+    module.add(Position::start_of(plan.join), spv::OpPhi, inst.type_id(), ids.back(), incoming);
+    for (const spv::Decoration which : value_decorations(inst)) decorate(module, ids.back(), which);
+  }
+  for (const auto& [use, source] : plan.readers) {
+    module.set_operand(use.inst(), use.word(), source == plan.join ? step.phi_fresh_id() : copies.find(source.id()));
+  }
+  record_facts(state, inst, ids);
+  module.erase(inst);
+}
+
+void propose(Proposer& p) {
+  const Block block =
+      p.any_inst([](Inst inst) {
+         return is_propagatable(inst) && is_branch(inst.block().terminator()) && !is_used_in(inst.block(), inst, false);
+       }).block();
+  if (!block) return;
+  const std::vector<Block> targets = targets_for(p.state, instruction_to_move(block));
+  if (!p.has_room(targets.size())) return;
+  Step step;
+  step.set_block_id(block.id());
+  for (const Block target : targets) {
+    pb::UInt32Pair& pair = *step.add_successor_id_to_fresh_id();
+    pair.set_first(target.id());
+    pair.set_second(p.fresh());
+  }
+  step.set_phi_fresh_id(p.fresh());
+  p.submit(step);
+}
+
+}  // namespace
+
+extern constexpr Kind kKind = define_kind<check, apply, fresh_ids>({
+    .summary = "Computes an instruction in the successors of its block instead, with a phi where they meet again.",
+    .why_safe = "It has no effects, and every use reads a copy with the same operands.",
+    .sentence = "Moves the last free instruction of {%block_id} down into its successors.",
+    .checks_own_fresh_ids = true,
+    .propose = propose,
+    .weight = 14,
+    .follow_ups = "propagate_instruction_down replace_id_with_synonym",
+});
+
+}  // namespace morph::kinds::propagate_instruction_down

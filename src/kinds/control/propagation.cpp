@@ -1,0 +1,21 @@
+#include "kinds/control/propagation.h"
+
+#include "ir/annotations.h"
+
+namespace morph::kinds {
+
+bool is_propagatable(Inst inst) {
+  const auto within = [&](spv::Op first, spv::Op last) { return inst.opcode() >= first && inst.opcode() <= last; };
+  const bool listed = within(spv::OpVectorExtractDynamic, spv::OpTranspose) ||
+                      within(spv::OpConvertFToU, spv::OpQuantizeToF16) || within(spv::OpBitcast, spv::OpBitCount) ||
+                      inst.is(spv::OpUndef, spv::OpAccessChain, spv::OpInBoundsAccessChain, spv::OpArrayLength,
+                              spv::OpSatConvertSToU, spv::OpSatConvertUToS, spv::OpCopyLogical);
+  return listed && (own_effects(inst) & ~effect::kNeedsGuard) == 0;
+}
+
+void add_copy(Module& module, Position position, Inst original, Id id, const Words& operands) {
+  module.add(position, original.opcode(), original.type_id(), id, operands);
+  copy_decorations(module, original.id(), id);
+}
+
+}  // namespace morph::kinds
