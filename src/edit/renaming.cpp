@@ -53,6 +53,11 @@ void copy_value_decorations(Module& module, Id from, Id to) {
   }
 }
 
+void decorate_as_stand_in(Module& module, Id value, Id stand_in) {
+  copy_value_decorations(module, value, stand_in);
+  if (decoration(module, value, spv::DecorationNoContraction)) decorate(module, stand_in, spv::DecorationNoContraction);
+}
+
 void move_to_new_result(Module& module, Inst inst, Id result) {
   const Id old = inst.id();
   module.set_result(inst, result);
@@ -63,7 +68,7 @@ void move_to_new_result(Module& module, Inst inst, Id result) {
   };
   if (std::ranges::all_of(decorations(module, old), suits_stand_in)) return;
   erase_annotations(module, old);
-  copy_value_decorations(module, result, old);
+  decorate_as_stand_in(module, result, old);
 }
 
 }  // namespace morph

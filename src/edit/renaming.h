@@ -23,9 +23,10 @@ class Renaming {
 
 Ids ids_of(const std::vector<Inst>& insts);
 
-// For a phi or a parameter that stands for a value: copies the decorations that describe the value, and not those that
-// describe how it is computed.
+// The decorations that describe a value, and not those that describe how it is computed.
 void copy_value_decorations(Module& module, Id from, Id to);
+// Those and NoContraction, for an instruction that takes over the value's uses.
+void decorate_as_stand_in(Module& module, Id value, Id stand_in);
 
 // Gives the instruction a new result, with the same decorations. The caller then defines the old id as a stand-in.
 void move_to_new_result(Module& module, Inst inst, Id result);

@@ -138,7 +138,7 @@ void apply(State& state, const Step& step, const Plan& plan) {
   for (const Inst inst : plan.merged) {
     const Id phi = builder.value(spv::OpPhi, inst.type_id(), ids.phis(inst.id()),
                                  {inst.id(), exit.id(), ids.copies(inst.id()), ids.copies(exit.id())});
-    copy_value_decorations(module, inst.id(), phi);
+    decorate_as_stand_in(module, inst.id(), phi);
   }
 }
 

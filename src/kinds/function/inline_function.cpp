@@ -28,9 +28,16 @@ bool may_repeat(const State& state, Block block) {
   return static_cast<bool>(state.analyses.flow(block).enclosing_loop(block));
 }
 
+Block first_returning_block(Function callee) {
+  for (const Block block : callee.blocks()) {
+    if (is_return(block.terminator())) return block;
+  }
+  return {};
+}
+
 Refusal check_body(const State& state, Inst call, Function callee) {
-  const Block last = callee.last_block();
-  REQUIRE(is_return(last.terminator()), "callee_does_not_end_in_return");
+  const Block last = first_returning_block(callee);
+  REQUIRE(last, "function_never_returns");
   for (const Block block : callee.blocks()) {
     const Inst end = block.terminator();
     REQUIRE(block == last || !is_return(end), "callee_returns_early");
@@ -116,21 +123,23 @@ void apply(State& state, const Step& step, const Inst& call) {
   uint32_t word = 1;
   for (const Inst parameter : callee.parameters()) renaming.add(parameter.id(), call[word++]);
 
-  Block end = start;
+  Block copy = start;
   for (const Block block : callee.blocks()) {
-    if (!block.is_entry()) end = module.add_block_after(end, renaming(block.id()));
-    const Position position = end == start ? Position::before(call) : Position::end_of(end);
+    if (!block.is_entry()) copy = module.add_block_after(copy, renaming(block.id()));
+    const Position position = copy == start ? Position::before(call) : Position::end_of(copy);
     for (const Inst inst : block.insts()) {
       if (is_return(inst) || stays_behind(inst)) continue;
       renaming.copy(module, inst, inst.is(spv::OpVariable) ? Position::start_of(call.function().entry()) : position);
     }
   }
+  const Block returning = first_returning_block(callee);
+  const Block end = module.block(renaming(returning.id()));
   if (end != start) {
     for (const Inst inst : Chain<Inst>(call)) module.move(inst, Position::end_of(end));
     rename_in_successors(module, end, start.id());
   }
   if (is_value(call)) {
-    module.rewrite(call, spv::OpCopyObject, {renaming(callee.last_block().terminator()[0])});
+    module.rewrite(call, spv::OpCopyObject, {renaming(returning.terminator()[0])});
   } else {
     module.erase(call);
   }

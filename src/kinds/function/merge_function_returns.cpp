@@ -144,10 +144,10 @@ Checked<Plan> check(const State& state, const Step& step) {
     if (info != nullptr && has_value) fresh.push_back(info->maybe_return_val_id());
   }
   REQUIRE(are_fresh(state.module, fresh), "id_not_fresh");
-  if (plan.route.merges.empty()) return plan;
   REQUIRE(find_bool(state, true) != 0 && find_bool(state, false) != 0, "constant_missing");
-  if (has_value) plan.no_value = filler_for(state, function, function.return_type(), step.any_returnable_val_id());
-  REQUIRE(!has_value || plan.no_value != 0, "id_not_available");
+  if (plan.route.merges.empty() || !has_value) return plan;
+  plan.no_value = filler_for(state, function, function.return_type(), step.any_returnable_val_id());
+  REQUIRE(plan.no_value != 0, "id_not_available");
   return plan;
 }
 
@@ -256,12 +256,10 @@ void propose(Proposer& p) {
   if (!function || !p.has_room(16) || !p.has_room_for_blocks(function, 6) || !make_way(p, function)) return;
   const Route route = find_route(p.state, function);
   Step step;
-  if (!route.merges.empty()) {
-    p.need_bool(true);
-    p.need_bool(false);
-    if (!function.return_type().is_void()) {
-      step.set_any_returnable_val_id(pick_filler(p, function, function.return_type().id()));
-    }
+  p.need_bool(true);
+  p.need_bool(false);
+  if (!route.merges.empty() && !function.return_type().is_void()) {
+    step.set_any_returnable_val_id(pick_filler(p, function, function.return_type().id()));
   }
   for (const Stage& stage : route.merges) {
     pb::ReturnMergingInfo* info = step.add_return_merging_info();
