@@ -1,0 +1,27 @@
+#pragma once
+
+#include "edit/refusal.h"
+#include "edit/state.h"
+
+// The rules for giving a value one more use.
+namespace morph {
+
+// Whether an ordinary instruction may go before `site`, which a descriptor gave.
+Refusal check_site(Inst site);
+
+// Whether a new instruction before `site` may have the value as an operand.
+Refusal check_new_operand(const State& state, Inst value, Inst site);
+
+// The same, for a composite of which the instruction reads or replaces the part at `path`.
+Refusal check_new_access(const State& state, Inst composite, const Words& path, Inst site);
+
+// Whether a value that the step computes, at site_for(use), may take the operand's place.
+Refusal check_computed_replacement(const State& state, Use use);
+
+// Whether an existing value may.
+Refusal check_replacement(const State& state, Use use, Inst value);
+
+// Where code that computes the operand goes: before its instruction, or for a phi at the end of that predecessor.
+Inst site_for(Use use);
+
+}  // namespace morph
