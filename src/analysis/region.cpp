@@ -98,8 +98,6 @@ bool is_convergent(const Analyses& analyses, Block block) {
                              [&](Inst inst) { return (analyses.effects(inst) & effect::kConvergent) != 0; });
 }
 
-bool is_merge_or_continue_target(Block block) { return header_merging_at(block) || loop_continuing_at(block); }
-
 Block only_predecessor(Block block) {
   const std::vector<Block> all = predecessors(block);
   return !all.empty() && all.front() == all.back() ? all.front() : Block();

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "analysis/analyses.h"
+#include "analysis/edges.h"
 
 namespace morph {
 
@@ -43,9 +44,6 @@ class Region {
 
 // Whether the block or a callee has an instruction whose result depends on which invocations reach it together.
 bool is_convergent(const Analyses& analyses, Block block);
-
-// Whether a merge instruction names the block.
-bool is_merge_or_continue_target(Block block);
 
 // The block that every edge into this one comes from. Nothing if there are none, or several.
 Block only_predecessor(Block block);
