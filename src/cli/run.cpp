@@ -43,32 +43,34 @@ void check_run_outputs(const RunRequest& request, const Place& place) {
   }
 }
 
-const Output* first_output(const run::Outcome& outcome, Output::Sort sort) {
-  const auto found = std::ranges::find(outcome.outputs, sort, &Output::sort);
-  return found != outcome.outputs.end() ? &*found : nullptr;
+void check_has_picture(const RunRequest& request, const run::Interface& interface) {
+  const bool colours = interface.stage == spv::ExecutionModelFragment && !interface.outputs.empty();
+  const bool images =
+      std::ranges::any_of(interface.resources, [](const auto& at) { return at.used && at.is_storage_image(); });
+  if (!colours && !images) fail("{}: --png needs a colour output or a storage image", request.module.string());
 }
 
-// Only what the entry point uses, so that the interpreter and drivers give the same file.
-std::string dump_of(const run::Outcome& outcome, const run::Interface& interface) {
-  if (const Output* colour = first_output(outcome, Output::Sort::Colour)) {
-    const run::Bytes rgba = run::picture_of(*colour).rgba;
-    return {rgba.begin(), rgba.end()};
-  }
-  std::string bytes;
-  for (const Output& output : outcome.outputs) {
+// Only what the entry point uses, so that the interpreter and drivers give the same files.
+std::vector<Output> used_outputs(const run::Outcome& outcome, const run::Interface& interface) {
+  std::vector<Output> outputs = outcome.outputs;
+  std::erase_if(outputs, [&](const Output& output) {
     const bool bound = output.sort == Output::Sort::Buffer || output.sort == Output::Sort::Image;
-    if (!bound || interface.resource_at(output.slot)->used) bytes.append(output.bytes.begin(), output.bytes.end());
-  }
-  return bytes;
+    const run::Resource* resource = interface.resource_at(output.slot);
+    return bound && (resource == nullptr || !resource->used);
+  });
+  return outputs;
 }
 
-void write_run_outputs(const RunRequest& request, const run::Outcome& outcome, const run::Interface& interface) {
-  if (!request.dump.empty()) write_file(request.dump, dump_of(outcome, interface));
-  if (request.png.empty()) return;
-  const Output* shown = first_output(outcome, Output::Sort::Colour);
-  if (shown == nullptr) shown = first_output(outcome, Output::Sort::Image);
-  if (shown == nullptr) fail("{}: --png needs a colour output or a storage image", request.module.string());
-  write_file(request.png, run::encode_png(run::picture_of(*shown)));
+void write_run_outputs(const RunRequest& request, const std::vector<Output>& outputs) {
+  const auto colour = std::ranges::find(outputs, Output::Sort::Colour, &Output::sort);
+  if (!request.dump.empty()) {
+    run::Bytes bytes;
+    for (const Output& output : outputs) bytes.insert(bytes.end(), output.bytes.begin(), output.bytes.end());
+    if (colour != outputs.end()) bytes = run::picture_of(*colour).rgba;
+    write_file(request.dump, std::string(bytes.begin(), bytes.end()));
+  }
+  const auto shown = colour != outputs.end() ? colour : std::ranges::find(outputs, Output::Sort::Image, &Output::sort);
+  if (!request.png.empty() && shown != outputs.end()) write_file(request.png, run::encode_png(run::picture_of(*shown)));
 }
 
 void export_amber(const RunRequest& request, const Module& module, const run::Inputs& inputs) {
@@ -130,11 +132,13 @@ int run_module(const RunRequest& request) {
   check_run_outputs(request, place);
   const Module module = request.common.read_module(request.module, place);
   const run::Inputs inputs = request.common.choose_inputs(module, request.module);
+  const run::Interface interface = run::reflect(module, inputs);
+  if (!request.png.empty()) check_has_picture(request, interface);
   if (!request.amber.empty()) export_amber(request, module, inputs);
   const PlacedRun placed = run_at(place, module, inputs, request.common,
                                   request.compile_only ? run::DriverTask::Compile : run::DriverTask::Run);
   const Status status = placed.outcome().status;
-  if (status == Status::Result) write_run_outputs(request, placed.outcome(), run::reflect(module, inputs));
+  if (status == Status::Result) write_run_outputs(request, used_outputs(placed.outcome(), interface));
   print_run(placed, request.common.json);
   if (status == Status::Result || status == Status::Compiled) return 0;
   return status == Status::Inconclusive || status == Status::Unsupported ? kNoAnswer : kFoundFault;

@@ -71,7 +71,10 @@ Module RunArguments::read_module(const Path& path, const Place& place) const {
   settings.scalar_block_layout = true;
   if (!validate_input(words, settings, path.string()).is_vulkan() && place.driver && settings.target_env.empty()) {
     settings.target_env = "vulkan1.3";
-    validate_input(words, settings, path.string());
+    if (const auto problem = validation_error(words, settings)) {
+      fmt::print(stderr, "Warning: {}: not valid for Vulkan, so a driver may do anything with it: {}\n", path.string(),
+                 *problem);
+    }
   }
   return Module(words);
 }

@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include <bit>
+
 #include "base/error.h"
 #include "run/compare.h"
 #include "run/layout.h"

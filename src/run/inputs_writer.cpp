@@ -93,12 +93,22 @@ std::string member_path_name(Type type, const Words& path) {
 
 std::string block_fields(Type block, const Bytes& bytes, const Inputs& inputs, size_t indent) {
   DataWriter data(bytes);
+  // Held back so that a row-major matrix is written in the order of memory.
+  std::vector<Element> pending;
+  const auto flush = [&] {
+    std::ranges::sort(pending, {}, &Element::offset);
+    for (const Element& element : std::exchange(pending, {})) {
+      data.add(element.offset, NumberType::of(element.type), member_path_name(block, element.path));
+    }
+  };
   if (block.is_struct()) {
     Layout(block, inputs.specialisations).for_each_element(bytes.size(), [&](const Element& element) {
-      data.add(element.offset, NumberType::of(element.type), member_path_name(block, element.path));
+      if (!element.in_matrix || (element.path.back() == 0 && element.path[element.path.size() - 2] == 0)) flush();
+      pending.push_back(element);
       return true;
     });
   }
+  flush();
   return fmt::format(R"("size": {}, "data": {})", bytes.size(), data.finish(indent));
 }
 

@@ -79,7 +79,7 @@ class InputMaker {
 
   uint32_t runtime_length() const {
     // Compute shaders often handle a few items each.
-    uint64_t length = interface_.stage == spv::ExecutionModelGLCompute ? 4 : 1;
+    uint64_t length = interface_.stage == spv::ExecutionModelGLCompute ? 16 : 1;
     for (size_t axis = 0; axis < 3; ++axis) length = std::min(length * reach(axis), kMaxInputBytes);
     return std::max(static_cast<uint32_t>(length), kMinRuntimeLength);
   }

@@ -68,7 +68,7 @@ TEST(MakeInputs, SizesFollowLayoutsAndInvocations) {
     const Inputs inputs = make_inputs(blocks_module(), {.seed = seed});
     EXPECT_TRUE(inputs.specialisations.empty());
     EXPECT_EQ(inputs.buffers.at({1, 2}).size(), 48U + 3 * 16);
-    EXPECT_EQ(inputs.buffers.at({0, 0}).size(), 8U + 4 * 128 * 8);
+    EXPECT_EQ(inputs.buffers.at({0, 0}).size(), 8U + 16 * 128 * 8);
     EXPECT_NE(load_bits(inputs.buffers.at({0, 0}), 0, 4), 0U);
   }
 }

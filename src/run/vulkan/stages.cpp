@@ -3,27 +3,67 @@
 #include <bit>
 
 #include "ir/annotations.h"
+#include "run/layout.h"
 #include "run/vulkan/main_writer.h"
 #include "run/vulkan/needs.h"
 
 namespace morph::run {
 namespace {
 
-void write_fragment_input(MainWriter& writer, Module& module, const Varying& input,
-                          const std::function<Id(uint32_t word)>& word_at_corner) {
-  const Type scalar = module.type(writer.type(input.type.scalar().opcode(), input.type.scalar().operands()));
-  Ids lanes;
-  for (uint32_t lane = 0; lane < input.type.lanes(); ++lane) {
-    Ids words = {word_at_corner(input.first_word(lane))};
-    if (scalar.width() == 64) words.push_back(word_at_corner(input.first_word(lane) + 1));
-    lanes.push_back(writer.scalar_of(words, scalar));
+void copy_placement(MainWriter& writer, Inst from, Id to) {
+  for (const Inst annotation : decorations(from.module(), from.id())) {
+    const Word which = annotation[annotation.is(spv::OpMemberDecorate) ? 2 : 1];
+    if (which != spv::DecorationLocation && which != spv::DecorationComponent && which != spv::DecorationBlock)
+      continue;
+    Words operands = annotation.operands();
+    operands[0] = to;
+    writer.annotate(annotation.opcode(), operands);
   }
-  const Id whole = lanes.size() == 1 ? scalar.id() : writer.type(spv::OpTypeVector, {scalar.id(), input.type.lanes()});
-  const Id output = writer.variable(spv::StorageClassOutput, whole);
-  writer.annotate(spv::OpDecorate, {output, spv::DecorationLocation, input.location});
-  if (input.component != 0) writer.annotate(spv::OpDecorate, {output, spv::DecorationComponent, input.component});
-  writer.statement(spv::OpStore,
-                   {output, lanes.size() == 1 ? lanes[0] : writer.value(spv::OpCompositeConstruct, whole, lanes)});
+}
+
+// Stages must agree on the whole type of a variable, not only on what lies at each location.
+Id copy_varying_type(MainWriter& writer, Type type, const Inputs& inputs) {
+  if (type.is_scalar()) return writer.type(type.opcode(), type.operands());
+  if (!type.is_struct()) {
+    const Id part = copy_varying_type(writer, type.part(), inputs);
+    if (!type.is_array()) return writer.type(type.opcode(), {part, type.part_count()});
+    const auto length = static_cast<Word>(specialised_value(type.def(1), inputs.specialisations));
+    return writer.type(spv::OpTypeArray, {part, writer.constant(length)});
+  }
+  Ids members;
+  for (uint32_t member = 0; member < type.part_count(); ++member) {
+    members.push_back(copy_varying_type(writer, type.part(member), inputs));
+  }
+  const Id copy = writer.unique_type(spv::OpTypeStruct, members);
+  copy_placement(writer, type, copy);
+  return copy;
+}
+
+// Lane by lane, as a module may be able to load and store narrow numbers without being able to gather them.
+Id pointer_to_lane(MainWriter& writer, Id variable, const Varying& varying, uint32_t lane, Id scalar) {
+  Words path = varying.path;
+  if (varying.type.is_vector()) path.push_back(lane);
+  return writer.pointer_into(variable, path, scalar);
+}
+
+void write_fragment_inputs(MainWriter& writer, const Module& module, const Interface& fragment, const Inputs& inputs,
+                           const std::function<Id(uint32_t word)>& word_at_corner) {
+  std::map<Id, Id> outputs;
+  for (const Varying& input : fragment.inputs) {
+    Id& output = outputs[input.variable.id()];
+    if (output == 0) {
+      output =
+          writer.variable(spv::StorageClassOutput, copy_varying_type(writer, input.variable.type().pointee(), inputs));
+      copy_placement(writer, input.variable, output);
+    }
+    const Type scalar = module.type(copy_varying_type(writer, input.type.scalar(), inputs));
+    for (uint32_t lane = 0; lane < input.type.lanes(); ++lane) {
+      Ids words = {word_at_corner(input.first_word(lane))};
+      if (scalar.width() == 64) words.push_back(word_at_corner(input.first_word(lane) + 1));
+      writer.statement(spv::OpStore,
+                       {pointer_to_lane(writer, output, input, lane, scalar.id()), writer.scalar_of(words, scalar)});
+    }
+  }
 }
 
 void declare_varying_capabilities(MainWriter& writer, const std::vector<Varying>& varyings) {
@@ -119,12 +159,10 @@ class VertexCapturer {
   }
 
   void copy_output(const Varying& output, const std::map<uint32_t, uint32_t>& starts) {
-    const Id whole = writer_.load(writer_.pointer_into(output.variable.id(), output.path, output.type.id()));
     const Id pointer_type = writer_.pointer_to(module_.type_of(buffer_).storage_class(), writer_.uint_type());
     for (uint32_t lane = 0; lane < output.type.lanes(); ++lane) {
-      const Id scalar = output.type.is_vector()
-                            ? writer_.value(spv::OpCompositeExtract, output.type.scalar().id(), {whole, lane})
-                            : whole;
+      const Id scalar =
+          writer_.load(pointer_to_lane(writer_, output.variable.id(), output, lane, output.type.scalar().id()));
       uint32_t offset = starts.at(output.first_word(lane) / 4) + output.first_word(lane) % 4;
       for (const Id word : writer_.words_of(scalar)) {
         const Id index = writer_.value(spv::OpIAdd, writer_.uint_type(), {first_word_, writer_.constant(offset++)});
@@ -181,12 +219,10 @@ Words covering_vertex_shader(const Interface& fragment, const Inputs& inputs) {
   const Id vec4 = writer.type(spv::OpTypeVector, {writer.float_type(), 4});
   writer.statement(spv::OpStore, {writer.built_in(spv::StorageClassOutput, vec4, spv::BuiltInPosition),
                                   writer.value(spv::OpCompositeConstruct, vec4, coordinates)});
-  for (const Varying& input : fragment.inputs) {
-    write_fragment_input(writer, module, input, [&](uint32_t word) {
-      const std::vector<LocationValue>& corners = values_at_location(inputs, word / 4, 3);
-      return choose(corners[0][word % 4], corners[1][word % 4], corners[2][word % 4]);
-    });
-  }
+  write_fragment_inputs(writer, module, fragment, inputs, [&](uint32_t word) {
+    const std::vector<LocationValue>& corners = values_at_location(inputs, word / 4, 3);
+    return choose(corners[0][word % 4], corners[1][word % 4], corners[2][word % 4]);
+  });
   writer.statement(spv::OpReturn);
 
   Words entry = {spv::ExecutionModelVertex, writer.id()};

@@ -1,0 +1,58 @@
+#include "run/amber.h"
+
+#include <gtest/gtest.h>
+
+#include "base/error.h"
+#include "run/glsl_shaders.h"
+#include "run/interpreter/interpreter.h"
+#include "run/make_inputs.h"
+
+namespace morph::run {
+namespace {
+
+class AmberTest : public test::GlslTest {
+ protected:
+  static std::string script_for(const Module& module) {
+    const Inputs inputs = make_inputs(module);
+    try {
+      return amber_script(module, inputs, interpret(module, inputs));
+    } catch (const Error& error) {
+      return error.what();
+    }
+  }
+};
+
+TEST_F(AmberTest, ExpectsOnlyExactOutputs) {
+  const std::string script = script_for(compile("comp", R"(
+    layout(set = 1, binding = 2) buffer Data { uint exact; float loose; uint last; };
+    void main() { exact = 7u; loose = sin(loose); last = 9u; })"));
+  EXPECT_TRUE(script.starts_with("#!amber\n\nSHADER compute tested SPIRV-ASM TARGET_ENV spv1.0\n")) << script;
+  EXPECT_TRUE(script.ends_with(R"(
+  BIND BUFFER buffer_1_2 AS storage DESCRIPTOR_SET 1 BINDING 2
+END
+
+RUN pipeline 1 1 1
+
+EXPECT buffer_1_2 IDX 0 EQ 7
+EXPECT buffer_1_2 IDX 8 EQ 9
+)")) << script;
+}
+
+TEST_F(AmberTest, ANameCannotEndTheShader) {
+  const std::string script = script_for(compile("comp", "void main() { int BLEND = 1; }"));
+  EXPECT_NE(script.find("SPIRV-HEX TARGET_ENV spv1.0\n0x03 0x02 0x23 0x07\n"), std::string::npos) << script;
+}
+
+TEST_F(AmberTest, VertexOutputsGoThroughABuffer) {
+  const std::string script = script_for(vertex_shader());
+  EXPECT_NE(script.find("DEVICE_FEATURE vertexPipelineStoresAndAtomics\n"), std::string::npos);
+  EXPECT_NE(script.find("EXPECT buffer_0_1 IDX 0 EQ"), std::string::npos);
+}
+
+TEST_F(AmberTest, RefusesWhatAmberCannotExpress) {
+  EXPECT_EQ(script_for(resource_shader()), "Amber has no layered or cube images");
+  EXPECT_EQ(script_for(fragment_shader()), "Amber allows no gap between colour outputs");
+}
+
+}  // namespace
+}  // namespace morph::run
