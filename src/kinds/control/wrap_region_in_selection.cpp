@@ -6,14 +6,6 @@ namespace {
 
 using Step = pb::TransformationWrapRegionInSelection;
 
-// From SPIR-V 1.6, and under maximal reconvergence, the two targets of a branch must differ.
-bool allows_equal_targets(const Module& module) {
-  constexpr Word kMaximallyReconverges = 6023;
-  return module.version() < spirv_version(1, 6) &&
-         std::ranges::none_of(module.section(Section::ExecutionModes),
-                              [](Inst mode) { return mode[1] == kMaximallyReconverges; });
-}
-
 Checked<Id> check(const State& state, const Step& step) {
   const Block entry = state.module.block(step.region_entry_block_id());
   const Block exit = state.module.block(step.region_exit_block_id());
