@@ -4,10 +4,13 @@
 
 namespace morph {
 
-std::optional<Diamond> Diamond::at(Block header) {
+std::optional<Diamond> Diamond::at(const ControlFlow& flow, Block header) {
   const Inst branch = header.terminator();
-  // Any other edge to the merge block is legal only while it is one.
-  const auto may_stay = [&](Block from) { return from == header || from.terminator().is(spv::OpBranch); };
+  // A conditional branch out of the selection is legal only while its target is a merge block.
+  const auto may_stay = [&](Block from) {
+    return from == header || from.terminator().is(spv::OpBranch) ||
+           flow.structurally_dominates(header.merge_block(), from);
+  };
   if (!std::ranges::all_of(predecessors(header.merge_block()), may_stay)) return std::nullopt;
   if (branch[1] == branch[2]) return Diamond{header, branch.def(1).block(), {}};
 

@@ -11,7 +11,7 @@ namespace morph {
 // A two-way selection whose arms are straight lines.
 struct Diamond {
   // Nothing for any other shape. `header` is reachable, and so is its merge block.
-  static std::optional<Diamond> at(Block header);
+  static std::optional<Diamond> at(const ControlFlow& flow, Block header);
 
   Block header;
   // Where the arms meet: the merge block, or one that leads to it.

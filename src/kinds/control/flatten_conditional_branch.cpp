@@ -73,7 +73,7 @@ Checked<Diamond> find_flattenable(const State& state, Block header) {
           "not_a_two_way_selection");
   REQUIRE(!state.facts.is_irrelevant(header.terminator().def(0)), "irrelevant_value_read_twice");
   REQUIRE(state.analyses.flow(header).dominates(header, header.merge_block()), "block_is_unreachable");
-  std::optional<Diamond> diamond = Diamond::at(header);
+  std::optional<Diamond> diamond = Diamond::at(state.analyses.flow(header), header);
   REQUIRE(diamond, "arms_are_not_straight");
   for (const std::vector<Block>& arm : diamond->arms) {
     for (const Block block : arm) {
