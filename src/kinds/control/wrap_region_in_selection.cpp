@@ -1,3 +1,4 @@
+#include "analysis/edges.h"
 #include "edit/regions.h"
 #include "kinds/stretch.h"
 

@@ -1,5 +1,6 @@
 #include <map>
 
+#include "analysis/edges.h"
 #include "analysis/operands.h"
 #include "edit/phis.h"
 #include "kinds/stretch.h"
@@ -76,21 +77,12 @@ std::vector<Block> returning_to(const Route& route, Block merge) {
   return found;
 }
 
-// The new edges must bypass no definition that is used from the merge block on.
 Refusal check_new_edges(const State& state, const Route& route, Block merge) {
   const ControlFlow& flow = state.analyses.flow(merge);
   REQUIRE(flow.reachable(merge), "block_is_unreachable");
   const std::vector<Block> sources = returning_to(route, merge);
-  for (Block block = flow.immediate_dominator(merge); block; block = flow.immediate_dominator(block)) {
-    if (std::ranges::all_of(sources, [&](Block source) { return flow.dominates(block, source); })) break;
-    for (const Inst inst : block.insts()) {
-      if (inst.id() == 0) continue;
-      for (const Use use : state.module.uses(inst.id())) {
-        const Inst place = use.inst().is(spv::OpPhi) ? use.inst().def(use.word() + 1) : use.inst();
-        REQUIRE(!flow.dominates(merge, place.block()), "edge_bypasses_definition");
-      }
-    }
-  }
+  for (const Block source : sources)
+    REQUIRE(!edge_bypasses_definition(flow, source, merge), "edge_bypasses_definition");
   const auto is_dead = [&](Block block) { return state.facts.is_dead(block); };
   REQUIRE_SAFE(!is_dead(merge) || std::ranges::all_of(sources, is_dead), "dead_block_would_run");
   return {};
