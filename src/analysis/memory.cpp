@@ -159,6 +159,10 @@ std::vector<MemoryAccess> accesses_of(Inst inst) {
   const Effects effects = own_effects(inst);
   if ((effects & (effect::kReads | effect::kWrites)) == 0) return {};
   const bool writes = (effects & effect::kWrites) != 0;
+  // Nothing writes an image while it is sampled.
+  const bool samples = inst.is_id(0) && inst.def(0).type().is(spv::OpTypeImage, spv::OpTypeSampledImage) &&
+                       !inst.is(spv::OpImageRead, spv::OpImageSparseRead);
+  if (samples && !writes) return {};
   // Its operands, such as those of an image read, may ask for anything.
   const MemoryOperands unknown{.mask = spv::MemoryAccessVolatileMask};
   std::vector<MemoryAccess> found;

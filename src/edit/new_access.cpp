@@ -4,6 +4,7 @@
 
 #include "analysis/calls.h"
 #include "edit/lookup.h"
+#include "edit/new_uses.h"
 #include "edit/reordering.h"
 #include "edit/variables.h"
 #include "ir/annotations.h"
@@ -138,8 +139,7 @@ bool has_indices_in_range(const State& state, Inst chain) {
 }
 
 Refusal check_pointer_use(const State& state, Inst pointer, Inst site) {
-  REQUIRE(site, "no_such_instruction");
-  REQUIRE(can_insert_before(site), "cannot_insert_here");
+  REQUIRE_OK(check_site(site));
   REQUIRE(is_value(pointer) && pointer.type().is_pointer(), "not_a_pointer");
   REQUIRE(!pointer.is(spv::OpUndef, spv::OpConstantNull), "null_or_undefined_pointer");
   REQUIRE(state.analyses.available_before(pointer, site), "value_not_available");
@@ -247,8 +247,7 @@ Refusal check_copy_form(const State& state, const MemoryAccess& target, const Me
 
 Refusal check_scratch(const State& state, const Scratch& scratch) {
   const Module& module = state.module;
-  REQUIRE(scratch.site, "no_such_instruction");
-  REQUIRE(can_insert_before(scratch.site), "cannot_insert_here");
+  REQUIRE_OK(check_site(scratch.site));
   const bool is_local = scratch.storage_class == spv::StorageClassFunction;
   REQUIRE(is_local || scratch.storage_class == spv::StorageClassPrivate, "storage_class_not_allowed");
   REQUIRE_OK(check_material(state, module.type(scratch.pointee)));

@@ -1,5 +1,5 @@
-#include "ir/annotations.h"
 #include "ir/opcode_range.h"
+#include "kinds/hint/decorating.h"
 #include "kinds/proposer.h"
 
 namespace morph::kinds::add_no_contraction_decoration {
@@ -13,21 +13,21 @@ Checked<> check(const State& state, const Step& step) {
   // It has decorations of its own for this, and forbids the old one.
   constexpr auto kFloatControls2 = static_cast<spv::Capability>(6029);
   REQUIRE(takes_decoration(state.module.def(step.result_id())), "wrong_opcode");
-  REQUIRE(state.module.has_capability(spv::CapabilityShader) && !state.module.has_capability(kFloatControls2),
-          "decoration_not_allowed");
+  REQUIRE_OK(check_new_decoration(state, step.result_id(), spv::DecorationNoContraction));
+  REQUIRE(!state.module.has_capability(kFloatControls2), "decoration_not_allowed");
   return Nothing{};
 }
 
-void apply(State& state, const Step& step) { decorate(state.module, step.result_id(), spv::DecorationNoContraction); }
+void apply(State& state, const Step& step) {
+  decorate_once(state.module, step.result_id(), spv::DecorationNoContraction);
+}
 
 void propose(Proposer& p) {
+  const Inst inst = p.any_inst([&](Inst found) {
+    return takes_decoration(found) && (found.def(0).type().scalar().is_int() || p.may_be_inexact(found));
+  });
   Step step;
-  step.set_result_id(p.any_inst([&](Inst inst) {
-                        if (!takes_decoration(inst)) return false;
-                        const bool exact = inst.def(0).type().scalar().is_int();
-                        return (exact || p.may_be_inexact(inst)) &&
-                               !decoration(p.module, inst.id(), spv::DecorationNoContraction);
-                      }).id());
+  step.set_result_id(inst.id());
   p.submit(step);
 }
 

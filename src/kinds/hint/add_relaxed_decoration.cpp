@@ -1,5 +1,5 @@
-#include "ir/annotations.h"
 #include "ir/opcode_range.h"
+#include "kinds/hint/decorating.h"
 #include "kinds/proposer.h"
 
 namespace morph::kinds::add_relaxed_decoration {
@@ -19,13 +19,13 @@ Checked<> check(const State& state, const Step& step) {
   const Inst inst = state.module.def(step.result_id());
   REQUIRE(is_numeric(inst), "wrong_opcode");
   REQUIRE(state.facts.is_dead(inst.block()), "block_is_not_dead");
-  REQUIRE(state.module.has_capability(spv::CapabilityShader), "decoration_not_allowed");
+  REQUIRE_OK(check_new_decoration(state, step.result_id(), spv::DecorationRelaxedPrecision));
   REQUIRE_SAFE(inst.type().width() == 32, "precision_is_for_32_bits");
   return Nothing{};
 }
 
 void apply(State& state, const Step& step) {
-  decorate(state.module, step.result_id(), spv::DecorationRelaxedPrecision);
+  decorate_once(state.module, step.result_id(), spv::DecorationRelaxedPrecision);
 }
 
 void propose(Proposer& p) {
@@ -37,7 +37,7 @@ void propose(Proposer& p) {
   }
   Step step;
   step.set_result_id(chosen.id());
-  if (chosen && !decoration(p.module, chosen.id(), spv::DecorationRelaxedPrecision)) p.submit(step);
+  p.submit(step);
 }
 
 }  // namespace

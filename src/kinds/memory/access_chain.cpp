@@ -112,7 +112,7 @@ void propose(Proposer& p) {
   if (!at.pointer) return;
   Step step;
   Type type = at.pointer.type().pointee();
-  for (; type.part_count() != 0 && (step.index_id().empty() || p.random.percent(75));) {
+  while (type.part_count() != 0 && (step.index_id().empty() || p.random.percent(75))) {
     const uint32_t member = p.random.below(type.part_count());
     if (type.is_struct()) {
       step.add_index_id(p.need_int(member, p.random.coin()));

@@ -1,4 +1,4 @@
-#include "analysis/operands.h"
+#include "edit/new_uses.h"
 #include "kinds/memory/choices.h"
 
 namespace morph::kinds::push_id_through_variable {
@@ -10,12 +10,11 @@ Ids fresh_ids(const Step& step) { return {step.value_synonym_id(), step.variable
 
 Checked<Scratch> check(const State& state, const Step& step) {
   const Inst value = state.module.def(step.value_id());
-  REQUIRE(may_gain_uses(value), "value_cannot_gain_uses");
   const Scratch scratch{find_inst(state.module, step.instruction_descriptor()), value.type_id(),
                         step.variable_storage_class(), step.initializer_id()};
   REQUIRE_OK(check_carrier(state, scratch));
   REQUIRE(state.analyses.reachable(scratch.site.block()), "block_is_unreachable");
-  REQUIRE(state.analyses.available_before(value, scratch.site), "value_not_available");
+  REQUIRE_OK(check_new_operand(state, value, scratch.site));
   return scratch;
 }
 

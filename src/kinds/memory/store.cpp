@@ -1,5 +1,5 @@
-#include "analysis/operands.h"
 #include "edit/definedness.h"
+#include "edit/new_uses.h"
 #include "kinds/memory/choices.h"
 
 namespace morph::kinds::store {
@@ -24,8 +24,8 @@ Checked<Inst> check(const State& state, const Step& step) {
   const Inst pointer = state.module.def(step.pointer_id());
   const Inst value = state.module.def(step.value_id());
   REQUIRE_OK(check_target(state, pointer, site));
-  REQUIRE(may_gain_uses(value) && value.type() == pointer.type().pointee(), "wrong_type");
-  REQUIRE(state.analyses.available_before(value, site), "value_not_available");
+  REQUIRE(value.type() == pointer.type().pointee(), "wrong_type");
+  REQUIRE_OK(check_new_operand(state, value, site));
   if (step.is_atomic())
     REQUIRE_OK(check_new_atomic(state, pointer, step.memory_scope_id(), step.memory_semantics_id()));
   REQUIRE_SAFE(may_store(state, value, site), "value_may_be_undefined");
