@@ -78,8 +78,7 @@ bool takes_any_data(Inst inst, uint32_t word) {
 bool takes_any_constant(Use use) {
   const Inst inst = use.inst();
   return inst.is(spv::OpVariable) || (inst.role(use.word()) == Role::FixedId && inst.is_understood() &&
-                                      opcode_between(inst, spv::OpImageSampleImplicitLod, spv::OpImageDrefGather) &&
-                                      !inst.def(use.word()).type().scalar().is_float());
+                                      opcode_between(inst, spv::OpImageSampleImplicitLod, spv::OpImageDrefGather));
 }
 
 bool has_top_bit_set(Inst constant) {
@@ -98,9 +97,13 @@ bool may_replace(Use use) {
 
 bool may_replace_with(Use use, Inst value) {
   if (!may_gain_uses(value)) return false;
-  const Type old_type = use.inst().def(use.word()).type();
+  const Inst old_value = use.inst().def(use.word());
+  const Type old_type = old_value.type();
   const Type new_type = value.type();
   if (takes_any_constant(use)) return (is_constant(value) || is_spec_constant(value)) && new_type == old_type;
+  if (use.inst().is(spv::OpControlBarrier, spv::OpMemoryBarrier)) {
+    return is_constant(value) && new_type == old_type && constant_bits(value) == constant_bits(old_value);
+  }
   if (!may_replace(use) || (is_chain_index(use) && has_top_bit_set(value))) return false;
   return new_type == old_type || (ignores_signedness(use) && old_type.scalar().is_int() && new_type.scalar().is_int() &&
                                   old_type.width() == new_type.width() && old_type.lanes() == new_type.lanes());

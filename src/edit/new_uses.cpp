@@ -76,6 +76,14 @@ Refusal check_replacement(const State& state, Use use, Inst value) {
   return {};
 }
 
+void relate_parts(State& state, const Part& a, const Part& b) {
+  const auto counts = [&](Inst value) {
+    return state.facts.can_have_synonyms(value) ||
+           (state.lenient && value.is(spv::OpUndef) && !state.facts.is_irrelevant(value));
+  };
+  if (counts(state.module.def(a.id)) && counts(state.module.def(b.id))) state.facts.synonyms.add(state.module, a, b);
+}
+
 Inst site_for(Use use) {
   const Inst user = use.inst();
   const Inst site = user.is(spv::OpPhi) ? user.def(use.word() + 1).block().terminator() : user;

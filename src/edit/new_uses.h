@@ -21,6 +21,9 @@ Refusal check_computed_replacement(const State& state, Use use);
 // Whether an existing value may.
 Refusal check_replacement(const State& state, Use use, Inst value);
 
+// Records that a new instruction took one part from the other. spirv-fuzz's logs rely on this for an OpUndef too.
+void relate_parts(State& state, const Part& a, const Part& b);
+
 // Where code that computes the operand goes: before its instruction, or for a phi at the end of that predecessor.
 Inst site_for(Use use);
 

@@ -31,8 +31,16 @@ void Synonyms::define(const Module& module, Node result, Definition definition) 
       if (inner.opcode == opcode) relate(module, result, inner.first);
     }
   }
-  if (opcode == spv::OpBitcast && holds_same_bits(module.type(nodes_[result].type), module.type(nodes_[first].type))) {
-    relate(module, result, first);
+  if (opcode == spv::OpBitcast) {
+    const auto relate_if_alike = [&](Node source) {
+      if (holds_same_bits(module.type(nodes_[result].type), module.type(nodes_[source].type))) {
+        relate(module, result, source);
+      }
+    };
+    relate_if_alike(first);
+    for (const Definition& inner : definitions_of(first)) {
+      if (inner.opcode == opcode) relate_if_alike(inner.first);
+    }
   }
   if (opcode == spv::OpConvertSToF || opcode == spv::OpConvertUToF) {
     conversions_[leader(first)].push_back({opcode, result});

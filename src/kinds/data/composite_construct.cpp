@@ -42,11 +42,11 @@ void apply(State& state, const Step& step, const Inst& site) {
   for (const Id component : step.component()) {
     const Type type = module.type_of(component);
     if (!is_sub_vector(module.type_of(id), type)) {
-      state.facts.add_synonym(module, component, {id, {filled++}});
+      relate_parts(state, component, {id, {filled++}});
       continue;
     }
     for (Word lane = 0; lane < type.lanes(); ++lane) {
-      state.facts.add_synonym(module, {component, {lane}}, {id, {filled++}});
+      relate_parts(state, {component, {lane}}, {id, {filled++}});
     }
   }
 }

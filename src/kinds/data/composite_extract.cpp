@@ -19,7 +19,7 @@ void apply(State& state, const Step& step, const Inst& site) {
   operands.insert(operands.begin(), part.id);
   const Type type = state.module.type_of(part.id).part_at(part.path);
   Builder(state.module, site).value(spv::OpCompositeExtract, type.id(), step.fresh_id(), operands);
-  state.facts.add_synonym(state.module, part, step.fresh_id());
+  relate_parts(state, part, step.fresh_id());
 }
 
 void propose(Proposer& p) {

@@ -28,7 +28,7 @@ void relate_untouched_parts(State& state, const Step& step) {
     path.push_back(0);
     for (Word sibling = 0; sibling < std::min(type.part_count(), kMostSiblings); ++sibling) {
       path.back() = sibling;
-      if (sibling != index) state.facts.add_synonym(state.module, {step.fresh_id(), path}, {step.composite_id(), path});
+      if (sibling != index) relate_parts(state, {step.fresh_id(), path}, {step.composite_id(), path});
     }
     path.back() = index;
     type = type.part(index);
@@ -41,7 +41,7 @@ void apply(State& state, const Step& step, const Inst& site) {
   const Id type = state.module.def(step.composite_id()).type_id();
   Builder(state.module, site).value(spv::OpCompositeInsert, type, step.fresh_id(), operands);
   relate_untouched_parts(state, step);
-  state.facts.add_synonym(state.module, step.object_id(), {step.fresh_id(), to_words(step.index())});
+  relate_parts(state, step.object_id(), {step.fresh_id(), to_words(step.index())});
 }
 
 Id submit_insert(Proposer& p, Inst site, const Part& part, Id object) {

@@ -71,10 +71,19 @@ Checked<Plan> check(const State& state, const Step& step) {
   return Plan{site, type.plan};
 }
 
+// An integer's bits may spell a denormal or a NaN, which a device need not keep, so casting back proves nothing.
+bool may_lose_bits(Inst cast) {
+  const Inst source = cast.def(0);
+  return cast.is(spv::OpBitcast) && cast.type().scalar().is_float() &&
+         !(source.is(spv::OpBitcast) && source.def(0).type() == cast.type());
+}
+
 void apply(State& state, const Step& step, const Plan& plan) {
   const Equation equation{step.fresh_id(), to_opcode(step.opcode()), to_words(step.in_operand_id())};
   Builder(state.module, plan.site).value(equation.opcode, plan.type, equation.result, equation.operands);
-  state.facts.add_equation(state.module, equation);
+  if (state.lenient || !may_lose_bits(state.module.def(equation.result))) {
+    state.facts.add_equation(state.module, equation);
+  }
 }
 
 void negate_twice(Proposer& p, const Subject& subject) {
@@ -90,11 +99,12 @@ void convert(Proposer& p, const Subject& subject) {
   p.need_vector_type(from_int ? p.need_float_type(type.width()) : p.need_int_type(type.width(), true), type.lanes());
   const spv::Op opcode =
       from_int ? p.random.pick({spv::OpBitcast, spv::OpConvertSToF, spv::OpConvertUToF}) : spv::OpBitcast;
-  submit_equation(p, subject.site, opcode, {subject.value.id()});
+  const Id converted = submit_equation(p, subject.site, opcode, {subject.value.id()});
+  if (!from_int) submit_replacement(p, subject.use, submit_equation(p, subject.site, opcode, {converted}));
 }
 
 void propose(Proposer& p) {
-  const bool converts = p.random.percent(10);
+  const bool converts = p.random.percent(20);
   const Subject subject = any_subject(p, [&](Inst value) {
     const Type lane = value.type().is_vector() ? value.type().part() : value.type();
     return lane.is_int() || (converts ? lane.is_float() : lane.is_bool());

@@ -1,3 +1,4 @@
+#include "edit/new_uses.h"
 #include "kinds/data/obfuscation.h"
 
 namespace morph::kinds::make_vector_operation_dynamic {
@@ -17,7 +18,7 @@ Checked<Inst> check(const State& state, const Step& step) {
   const Inst inst = state.module.def(step.instruction_result_id());
   REQUIRE(accesses_lane(inst), "wrong_opcode");
   const Inst index = state.module.def(step.constant_index_id());
-  REQUIRE(is_constant(index), "not_a_constant");
+  REQUIRE_OK(check_new_operand(state, index, inst));
   REQUIRE(index.type().is_int() && state.analyses.traits(index.type()).is_data(), "wrong_type");
   REQUIRE_SAFE(index_value(index) == inst[index_word(inst)], "index_differs");
   REQUIRE_SAFE(!state.facts.is_irrelevant(index), "irrelevant_value_matters");

@@ -12,6 +12,7 @@ Checked<Use> check(const State& state, const Step& step) {
   REQUIRE(use, "no_such_use");
   REQUIRE(state.facts.synonyms.are_synonyms(use.id(), step.synonymous_id()), "not_synonyms");
   REQUIRE_OK(check_replacement(state, use, state.module.def(step.synonymous_id())));
+  REQUIRE_SAFE(!state.module.def(step.synonymous_id()).is(spv::OpUndef), "undefined_value_in_live_code");
   return use;
 }
 

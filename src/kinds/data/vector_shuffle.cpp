@@ -40,7 +40,7 @@ void apply(State& state, const Step& step, const Plan& plan) {
   Word position = 0;
   for (const Word lane : step.component()) {
     const Part source = lane < first_lanes ? Part(step.vector1(), {lane}) : Part(step.vector2(), {lane - first_lanes});
-    if (lane != kUndefinedLane) state.facts.add_synonym(state.module, {step.fresh_id(), {position}}, source);
+    if (lane != kUndefinedLane) relate_parts(state, {step.fresh_id(), {position}}, source);
     ++position;
   }
 }
