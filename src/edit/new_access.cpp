@@ -223,12 +223,14 @@ void emit_load(Module& module, Inst site, Id result, Inst pointer, const MemoryO
   Words words = {pointer.id()};
   operands.append_unless_hints(words);
   Builder(module, site).value(spv::OpLoad, pointer.type().pointee().id(), result, words);
+  list_in_interfaces(module, site.function(), pointer.id());
 }
 
 void emit_store(Module& module, Inst site, Inst pointer, Id value, const MemoryOperands& operands) {
   Words words = {pointer.id(), value};
   operands.append_unless_hints(words);
   Builder(module, site).statement(spv::OpStore, words);
+  list_in_interfaces(module, site.function(), pointer.id());
 }
 
 Refusal check_copy_form(const State& state, const MemoryAccess& target, const MemoryAccess& source) {

@@ -1,4 +1,5 @@
 #include "edit/definedness.h"
+#include "edit/variables.h"
 #include "ir/annotations.h"
 #include "kinds/memory/choices.h"
 
@@ -82,6 +83,7 @@ void apply(State& state, const Step& step, const Plan& plan) {
     operands.push_back(index);
   }
   builder.value(spv::OpAccessChain, plan.type, step.fresh_id(), operands);
+  list_in_interfaces(module, plan.site.function(), step.pointer_id());
   const Inst pointer = module.def(step.pointer_id());
   if (!pointer.is(spv::OpVariable) && decoration(module, pointer.id(), spv::DecorationNonUniform)) {
     decorate(module, step.fresh_id(), spv::DecorationNonUniform);

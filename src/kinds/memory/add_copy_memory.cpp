@@ -1,5 +1,6 @@
 #include "edit/definedness.h"
 #include "edit/reordering.h"
+#include "edit/variables.h"
 #include "kinds/memory/choices.h"
 
 namespace morph::kinds::add_copy_memory {
@@ -29,6 +30,7 @@ Checked<Scratch> check(const State& state, const Step& step) {
 void apply(State& state, const Step& step, const Scratch& scratch) {
   declare_scratch(state, scratch, step.fresh_id());
   Builder(state.module, scratch.site).statement(spv::OpCopyMemory, {step.fresh_id(), step.source_id()});
+  list_in_interfaces(state.module, scratch.site.function(), step.source_id());
   state.facts.irrelevant_pointees.insert(step.fresh_id());
 }
 
