@@ -1,9 +1,10 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "ir/module.h"
+#include "edit/state.h"
 
 namespace morph {
 
@@ -18,5 +19,8 @@ class Donors {
  public:
   std::vector<Donor> all;
 };
+
+// Why none of the donor's functions can be copied into that recipient. Nothing if one can.
+std::optional<std::string> why_passed_over(const Donor& donor, const State& recipient);
 
 }  // namespace morph

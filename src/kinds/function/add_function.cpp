@@ -2,6 +2,7 @@
 #include <memory>
 
 #include "analysis/calls.h"
+#include "kinds/donate/donation.h"
 #include "kinds/function/flow_rules.h"
 #include "kinds/function/livesafe.h"
 #include "kinds/function/typing_rules.h"
@@ -82,6 +83,7 @@ extern constexpr Kind kKind = define_kind<check, apply, fresh_ids>({
     .summary = "Adds a function from another module, as dead code or made safe to call from anywhere.",
     .why_safe = "Nothing calls it yet. A livesafe one has limited loops, clamped indices and guarded operands.",
     .sentence = "Adds a donated function, {is_livesafe?made safe to call from anywhere|as dead code}.",
+    .propose = donate_any_function,
     .weight = 3,
     .follow_ups = "function_call",
 });

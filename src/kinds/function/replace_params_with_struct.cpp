@@ -2,6 +2,7 @@
 
 #include "analysis/calls.h"
 #include "edit/signature.h"
+#include "ir/annotations.h"
 #include "kinds/proposer.h"
 
 namespace morph::kinds::replace_params_with_struct {
@@ -26,8 +27,11 @@ Checked<Plan> check(const State& state, const Step& step) {
     REQUIRE(parameter.function() == plan.parameters[0].function(), "parameters_of_different_functions");
     members.push_back(parameter.type_id());
   }
-  plan.struct_type = find_struct_type(state, members);
+  // Logs mean the first struct with these members, even where that is a block and a later one is not.
+  plan.struct_type = state.module.find(spv::OpTypeStruct, 0, members);
   REQUIRE(plan.struct_type != 0, "type_missing");
+  REQUIRE(!member_decoration(state.module, plan.struct_type, 0, spv::DecorationBuiltIn), "type_is_an_interface_block");
+  REQUIRE_SAFE(state.analyses.traits(state.module.type(plan.struct_type)).is_material(), "type_has_explicit_layout");
   const IdMap composites(step.caller_id_to_fresh_composite_id());
   for (const Inst call : calls_to(plan.parameters[0].function())) {
     REQUIRE(composites.contains(call.id()), "call_lacks_an_argument");
@@ -86,7 +90,7 @@ void propose(Proposer& p) {
     step.add_parameter_id(parameter.id());
     members.push_back(parameter.type_id());
   }
-  p.need_struct_type(members);
+  if (p.module.find(spv::OpTypeStruct, 0, members) == 0) p.need_struct_type(members);
   for (const Inst call : calls_to(function)) {
     add_pair(step.mutable_caller_id_to_fresh_composite_id(), call.id(), p.fresh());
   }
