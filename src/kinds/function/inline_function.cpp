@@ -1,6 +1,7 @@
 #include "edit/phis.h"
 #include "edit/renaming.h"
 #include "ir/annotations.h"
+#include "kinds/function/typing_rules.h"
 #include "kinds/stretch.h"
 
 namespace morph::kinds::inline_function {
@@ -24,7 +25,7 @@ Ids ids_to_rename(Function callee) {
 
 // Control flow without merge instructions can loop anywhere but in the entry block.
 bool may_repeat(const State& state, Block block) {
-  if (!state.module.has_capability(spv::CapabilityShader)) return !block.is_entry();
+  if (is_kernel(state.module)) return !block.is_entry();
   return static_cast<bool>(state.analyses.flow(block).enclosing_loop(block));
 }
 

@@ -3,6 +3,7 @@
 #include "analysis/edges.h"
 #include "analysis/operands.h"
 #include "edit/phis.h"
+#include "kinds/function/typing_rules.h"
 #include "kinds/stretch.h"
 
 // The body becomes a loop that runs once, and a return becomes a break from each loop around it in turn.
@@ -51,7 +52,7 @@ const pb::ReturnMergingInfo* info_for(const Step& step, Block merge) {
 Route find_route(const State& state, Function function) {
   const ControlFlow& flow = state.analyses.flow(function);
   // In a kernel any edge may leave a loop.
-  const bool structured = state.module.has_capability(spv::CapabilityShader);
+  const bool structured = !is_kernel(state.module);
   const auto next_after = [&](Block block) { return structured ? flow.enclosing_loop(block).merge_block() : Block(); };
   Route route;
   std::map<std::pair<int, Id>, Block> merges;
@@ -149,8 +150,12 @@ struct Arrival {
   Id is_returning = 0;
   Id value = 0;
 };
-// By the label that they lead to.
-using Arrivals = std::map<Id, std::vector<Arrival>>;
+
+// Later steps name a phi's operands by position, so their order is fixed: by the predecessor's id.
+std::vector<Arrival> in_order(std::vector<Arrival> arrivals) {
+  std::ranges::sort(arrivals, {}, &Arrival::from);
+  return arrivals;
+}
 
 // Gives a loop's merge block phis that say whether the function is returning, and what.
 Arrival receive(State& state, const Step& step, const Plan& plan, Block merge, std::vector<Arrival> arrivals) {
@@ -161,11 +166,13 @@ Arrival receive(State& state, const Step& step, const Plan& plan, Block merge, s
       if (incoming_value(phi, arrival.from) == 0) add_incoming(module, phi, plan.fillers.at(phi.id()), arrival.from);
     }
   }
-  for (const Block from : predecessors(merge)) {
+  std::vector<Arrival> others;
+  for (const Block from : distinct_predecessors(merge)) {
     if (std::ranges::count(arrivals, from.id(), &Arrival::from) == 0) {
-      arrivals.push_back({from.id(), find_bool(state, false), plan.no_value});
+      others.push_back({from.id(), find_bool(state, false), plan.no_value});
     }
   }
+  for (const Arrival& other : in_order(others)) arrivals.push_back(other);
   Words flags;
   Words values;
   for (const Arrival& arrival : arrivals) {
@@ -206,20 +213,21 @@ void add_outer_loop(Module& module, const Step& step, Function function, const s
 void apply(State& state, const Step& step, const Plan& plan) {
   Module& module = state.module;
   const auto target_of = [&](const Stage& stage) { return stage.next ? stage.next.id() : step.outer_return_id(); };
-  Arrivals arrivals;
+  // By the label that they lead to.
+  std::map<Id, std::vector<Arrival>> arrivals;
   for (const Stage& stage : plan.route.returns) {
     const Inst end = stage.block.terminator();
     arrivals[target_of(stage)].push_back({stage.block.id(), find_bool(state, true), end[0]});
     module.rewrite(end, spv::OpBranch, {target_of(stage)});
   }
   for (const Stage& stage : plan.route.merges) {
-    const Arrival onward = receive(state, step, plan, stage.block, arrivals[stage.block.id()]);
+    const Arrival onward = receive(state, step, plan, stage.block, in_order(arrivals[stage.block.id()]));
     arrivals[target_of(stage)].push_back(onward);
     const Inst branch = stage.block.terminator();
     if (branch[0] == target_of(stage)) continue;
     module.rewrite(branch, spv::OpBranchConditional, {onward.is_returning, target_of(stage), branch[0]});
   }
-  add_outer_loop(module, step, module.function(step.function_id()), arrivals[step.outer_return_id()]);
+  add_outer_loop(module, step, module.function(step.function_id()), in_order(arrivals[step.outer_return_id()]));
 }
 
 Id pick_filler(Proposer& p, Function function, Id type) {
