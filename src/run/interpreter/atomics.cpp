@@ -81,12 +81,12 @@ Cell run_atomic(const Op& op, Invocation& self, uint64_t pointer) {
   const Field field{offset_of(pointer), static_cast<uint8_t>(op.width / 8), (op.d & kOnFloat) != 0};
   Memory& memory = checked_memory(op, self, pointer, field.bytes);
   const Cell old = read_scalar(memory, field, op.origin);
-  Cell value = apply_atomic(op, self, old, histories_of(memory, field.offset, field.bytes), machine.buffer_clock);
-  // A vertex may be shaded more than once.
-  const bool may_repeat = machine.program.stage == spv::ExecutionModelVertex;
-  if (op.variant != spv::OpAtomicLoad)
-    write_scalar(memory, field, depending_on(value, may_repeat ? kInexact : 0), false, op, self);
-  return depending_on(old, machine.invocation_count == 1 && !may_repeat ? 0 : kInexact);
+  const Cell value = apply_atomic(op, self, old, histories_of(memory, field.offset, field.bytes), machine.buffer_clock);
+  if (op.variant != spv::OpAtomicLoad) {
+    self.obey_buffer_address(op, 0);
+    write_scalar(memory, field, value, /*has_defined_neighbour=*/false, op, self);
+  }
+  return depending_on(old, machine.invocation_count == 1 ? 0 : kInexact);
 }
 
 const Op* atomic(const Op& op, Invocation& self) {

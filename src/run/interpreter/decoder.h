@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <unordered_map>
+#include <utility>
 
 #include "run/interpreter/interpreter.h"
 #include "run/interpreter/machine.h"

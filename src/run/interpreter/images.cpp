@@ -81,7 +81,7 @@ const Op* write_texel(const Op& op, Invocation& self) {
   if (self.is_helper) return &op + 1;
   Memory& image = image_of(op, self);
   const Addressed texel = address_texel(op, self, *image.image);
-  self.obey(op, texel.mark, "an address");
+  self.obey_buffer_address(op, texel.mark);
   if (!texel.is_inside) return &op + 1;
   if (!image.is_writable) self.undefined_behaviour(op, "a write to read-only memory");
   const TexelFormat format = texel_format(image.image->format);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdlib>
+#include <memory>
 #include <string_view>
 
 #include "ir/module.h"
@@ -33,8 +35,8 @@ struct Memory {
   const Image* image = nullptr;
   bool is_supplied = false;
   bool is_writable = false;
-  // One for each 2^granule bytes, made at the first access.
-  std::vector<History> histories;
+  // One for each 2^granule bytes, made at the first access. They come from calloc, so untouched pages cost nothing.
+  std::unique_ptr<History, void (*)(void*)> histories{nullptr, std::free};
   uint32_t granule = 2;
 };
 
@@ -113,6 +115,11 @@ struct Invocation {
     if (!is_doubtful(mark)) return;
     require(op, mark, role);
     is_tainted = machine.is_tainted = true;
+  }
+  // For the address of a write to a buffer or an image. A vertex may be shaded any number of times, so what one with
+  // side effects gives is open.
+  void obey_buffer_address(const Op& op, Mark mark) {
+    obey(op, mark | (machine.program.stage == spv::ExecutionModelVertex ? kInexact : 0), "an address");
   }
 
  private:

@@ -89,7 +89,7 @@ const Op* load_buffer(const Op& op, Invocation& self) {
 
 const Op* store_buffer(const Op& op, Invocation& self) {
   if (self.is_helper) return &op + 1;
-  self.obey(op, self.cells[op.a].mark, "an address");
+  self.obey_buffer_address(op, self.cells[op.a].mark);
   const bool is_partly_defined = has_defined_cell({self.cells + op.b, op.count});
   access_buffer(op, self, Access::Write, [&](uint32_t index, Memory& memory, Field field) {
     write_scalar(memory, field, self.cells[op.b + index], is_partly_defined, op, self);
@@ -143,6 +143,7 @@ Space space_of(const Decoder& decoder, Id pointer) {
 }
 
 Memory& checked_memory(const Op& op, const Invocation& self, uint64_t pointer, uint32_t bytes) {
+  if (pointer / kMemoryStride >= self.machine.memories.size()) self.undefined_behaviour(op, "a null pointer is used");
   Memory& memory = self.machine.memory_at(pointer);
   if (uint64_t{offset_of(pointer)} + bytes <= memory.contents.bytes.size()) return memory;
   if (!memory.is_supplied)
@@ -158,9 +159,13 @@ uint32_t checked_workgroup_cell(const Op& op, const Invocation& self, uint64_t p
 }
 
 std::span<History> histories_of(Memory& memory, uint32_t offset, uint32_t bytes) {
-  if (memory.histories.empty()) memory.histories.resize((memory.contents.bytes.size() >> memory.granule) + 1);
+  if (!memory.histories) {
+    const size_t count = (memory.contents.bytes.size() >> memory.granule) + 1;
+    memory.histories.reset(static_cast<History*>(std::calloc(count, sizeof(History))));
+    if (!memory.histories) throw Stop{Status::Inconclusive, "a buffer is too large to check for races"};
+  }
   const uint32_t first = offset >> memory.granule;
-  return {memory.histories.data() + first, ((offset + bytes - 1) >> memory.granule) - first + 1};
+  return {memory.histories.get() + first, ((offset + bytes - 1) >> memory.granule) - first + 1};
 }
 
 void record_accesses(Memory& memory, uint32_t offset, uint32_t bytes, Access access, const Op& op,

@@ -14,9 +14,9 @@ namespace {
   self.undefined_behaviour(op, fmt::format("an out-of-range index ({} for a length of {})", index, length));
 }
 
-uint64_t elements_to_end(const Op& op, const Invocation& self, uint64_t pointer, uint64_t stride, uint64_t rounding) {
-  const size_t size = checked_memory(op, self, pointer, 0).contents.bytes.size();
-  return (size - offset_of(pointer) + rounding) / stride;
+// From the pointer to the end of its buffer, which holds at least `least` more bytes.
+uint64_t bytes_left(const Op& op, const Invocation& self, uint64_t pointer, uint32_t least) {
+  return checked_memory(op, self, pointer, least).contents.bytes.size() - offset_of(pointer);
 }
 
 // The steps are b up to c, and d is the offset after them.
@@ -33,10 +33,10 @@ const Op* follow_chain(const Op& op, Invocation& self) {
     if (step.limit == ChainStep::Limit::None) {
       if ((moved ^ pointer.bits) >= kMemoryStride) self.undefined_behaviour(op, "an out-of-range element");
     } else {
-      if (step.limit == ChainStep::Limit::EndOfBuffer) checked_memory(op, self, pointer.bits, 1);
+      // The padding after the last element need not be in the buffer.
       const uint64_t length = step.limit == ChainStep::Limit::Length
                                   ? step.length
-                                  : elements_to_end(op, self, pointer.bits, step.stride, step.stride - 1);
+                                  : (bytes_left(op, self, pointer.bits, 1) - 1) / step.stride + 1;
       if (static_cast<uint64_t>(index) >= length) report_index(op, self, index, length);
     }
     pointer.bits = moved;
@@ -50,8 +50,7 @@ const Op* follow_chain(const Op& op, Invocation& self) {
 const Op* array_length(const Op& op, Invocation& self) {
   const Cell pointer = self.cells[op.a];
   self.require(op, pointer.mark, "an address");
-  checked_memory(op, self, pointer.bits, std::max(op.b, 1U));
-  self.cells[op.result] = {elements_to_end(op, self, pointer.bits + op.b, op.c, 0), 0, pointer.mark};
+  self.cells[op.result] = {(bytes_left(op, self, pointer.bits, std::max(op.b, 1U)) - op.b) / op.c, 0, pointer.mark};
   return &op + 1;
 }
 
@@ -234,7 +233,7 @@ void decode_access_chain(Decoder& decoder) {
 void decode_array_length(Decoder& decoder) {
   const Source& source = decoder.source;
   const Type block = decoder.module.type_of(source[0]).pointee();
-  space_of(decoder, source[0]);
+  if (space_of(decoder, source[0]) != Space::Buffer) throw Lacking{"runtime arrays outside buffers"};
   const uint32_t offset = member_offset(decoder.module, block.id(), source[1]);
   const uint32_t stride = array_stride(decoder.module, block[source[1]]);
   Op& op = decoder.emit(array_length, 1);

@@ -1,4 +1,5 @@
 #include "run/interpreter/small_shader.h"
+#include "spirv/tools.h"
 
 namespace morph::run::test {
 namespace {
@@ -82,6 +83,20 @@ TEST(Exactness, AtomicsAreExactIfTheyCommute) {
   EXPECT_EQ(after_atomics("%a = OpAtomicIIncrement %uint %out1 %u1 %u0 %b = OpIMul %uint %a %me "
                           "%c = OpAtomicIAdd %uint %out0 %u1 %u0 %b"),
             Certainty::Inexact);
+}
+
+TEST(Exactness, AVertexWithSideEffectsIsInexact) {
+  const Module module(assemble(R"(; Version: 1.3
+    OpCapability Shader OpMemoryModel Logical GLSL450 OpEntryPoint Vertex %main "main"
+    OpDecorate %block Block OpMemberDecorate %block 0 Offset 0
+    OpDecorate %buffer DescriptorSet 0 OpDecorate %buffer Binding 0
+    %void = OpTypeVoid %action = OpTypeFunction %void %uint = OpTypeInt 32 0 %block = OpTypeStruct %uint
+    %pointer = OpTypePointer StorageBuffer %block %buffer = OpVariable %pointer StorageBuffer
+    %zero = OpConstantNull %block
+    %main = OpFunction %void None %action %start = OpLabel OpStore %buffer %zero OpReturn OpFunctionEnd)",
+                               "the test shader"));
+  const Outcome outcome = interpret(module, {.vertex_count = 1, .buffers = {{Slot(), Bytes(4)}}});
+  EXPECT_EQ(certainty_of_word(outcome, 0), Certainty::Inexact);
 }
 
 TEST(Exactness, InterpolationIsExactOnlyBetweenEqualCorners) {
