@@ -206,7 +206,7 @@ Refusal check_new_atomic(const State& state, Inst pointer, Id scope, Id semantic
           "storage_class_not_allowed");
   REQUIRE(is_word(scope, spv::ScopeInvocation) && is_word(semantics, classes), "wrong_scope_or_semantics");
   // Vulkan allows no semantics at this scope.
-  REQUIRE(!state.vulkan && !module.has_capability(spv::CapabilityVulkanMemoryModel), "wrong_scope_or_semantics");
+  REQUIRE(!state.vulkan && !module.has_capability(spv::CapabilityVulkanMemoryModel), "atomic_not_allowed_in_vulkan");
   return {};
 }
 
