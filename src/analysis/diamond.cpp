@@ -8,7 +8,8 @@ std::optional<Diamond> Diamond::at(const ControlFlow& flow, Block header) {
   const Inst branch = header.terminator();
   // A conditional branch out of the selection is legal only while its target is a merge block.
   const auto may_stay = [&](Block from) {
-    return from == header || from.terminator().is(spv::OpBranch) ||
+    const Inst edge = from.terminator();
+    return from == header || edge.is(spv::OpBranch) || (edge.is(spv::OpBranchConditional) && edge[1] == edge[2]) ||
            flow.structurally_dominates(header.merge_block(), from);
   };
   if (!std::ranges::all_of(predecessors(header.merge_block()), may_stay)) return std::nullopt;

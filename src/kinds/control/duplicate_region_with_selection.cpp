@@ -130,9 +130,11 @@ void apply(State& state, const Step& step, const Plan& plan) {
   rename_in_successors(module, merge, exit.id());
   Builder(module, exit).branch(merge.id());
 
+  Block previous = exit;
   for (const Block block : plan.region.blocks()) {
-    const Block copy = module.add_block_after(merge.previous(), ids.copies(block.id()));
+    const Block copy = module.add_block_after(previous, ids.copies(block.id()));
     for (const Inst inst : block.insts()) ids.copies.copy(module, inst, Position::end_of(copy));
+    previous = block == exit ? merge : copy;
   }
   Builder builder(module, merge.terminator());
   for (const Inst inst : plan.merged) {

@@ -126,7 +126,7 @@ Checked<Plan> check(const State& state, const Step& step) {
   const bool has_value = !function.return_type().is_void();
   REQUIRE(!has_value || can_be_merged(state, function.return_type()), "type_cannot_be_merged");
   Plan plan{.route = find_route(state, function), .fillers = {}};
-  REQUIRE(!plan.route.returns.empty(), "function_never_returns");
+  REQUIRE(!has_value || !plan.route.returns.empty(), "function_never_returns");
 
   Ids fresh = {step.outer_header_id(), step.unreachable_continue_id(), step.outer_return_id()};
   if (has_value) fresh.push_back(step.return_val_id());
