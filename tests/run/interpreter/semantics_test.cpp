@@ -20,8 +20,10 @@ TEST(Interpreter, EveryBundledShaderIsDefinedAndExact) {
     }
     const Outcome outcome = interpret(module, inputs);
     ASSERT_FALSE(outcome.outputs.empty()) << path << outcome.reason;
-    for (const Output& output : outcome.outputs)
-      EXPECT_EQ(std::ranges::max(output.certainty), Certainty::Exact) << path;
+    for (const Output& output : outcome.outputs) {
+      EXPECT_EQ(output.certainty.at(0), Certainty::Exact) << path;
+      EXPECT_EQ(std::ranges::count(output.certainty, Certainty::Inexact), 0) << path;
+    }
   }
 }
 
