@@ -28,16 +28,30 @@ struct Limiter {
   Id bool_type = 0;
 };
 
+// Here logs mean the first such constant, whether or not it is irrelevant.
+Inst first_constant(Type type, uint64_t bits) {
+  return type.module().def(type.module().find(spv::OpConstant, type.id(), constant_words(type, bits)));
+}
+
+// And the last such pointer type.
+Id last_local_pointer_to(Type type) {
+  const std::vector<Inst> all =
+      type.module().declarations(spv::OpTypePointer, 0, {spv::StorageClassFunction, type.id()});
+  return all.empty() ? 0 : all.back().id();
+}
+
 Refusal declare_limiter(Draft& draft, const FunctionStep& step, Limiter& limiter) {
   const State& state = draft.recipient;
   const Inst limit = state.module.def(step.loop_limit_constant_id());
   const Type type = limit.type();
   REQUIRE(limit.is(spv::OpConstant) && type.is_int() && type.width() == 32 && !type.is_signed(), "constant_missing");
-  REQUIRE_SAFE(!state.facts.is_irrelevant(limit) && limit[0] <= kHighestLoopLimit, "loop_is_not_bounded");
-  limiter = {step.loop_limiter_variable_id(), limit.id(), type.id(), find_scalar(state, type, 1),
-             find_bool_type(state.module)};
-  const Id zero = find_scalar(state, type, 0);
-  const Id pointer = find_pointer_type(state.module, spv::StorageClassFunction, type.id());
+  const Inst one = first_constant(type, 1);
+  REQUIRE_SAFE(!state.facts.is_irrelevant(limit) && !state.facts.is_irrelevant(one) && limit[0] <= kHighestLoopLimit,
+               "loop_is_not_bounded");
+  limiter = {step.loop_limiter_variable_id(), limit.id(), type.id(), one.id(), find_bool_type(state.module)};
+  // Wherever the count starts, the limit bounds it, so this one may be irrelevant.
+  const Id zero = first_constant(type, 0).id();
+  const Id pointer = last_local_pointer_to(type);
   REQUIRE(limiter.variable != 0, "id_not_fresh");
   REQUIRE(draft.import(pointer) && draft.import(limiter.bool_type), "type_missing");
   REQUIRE(draft.import(zero) && draft.import(limiter.one) && draft.import(limiter.limit), "constant_missing");
@@ -109,10 +123,11 @@ Refusal clamp_index(Draft& draft, Inst chain, uint32_t word, Type composite, con
   const Type type = state.module.type(chain.def(word).type_id());
   const uint32_t count = composite.is_struct() ? 0 : composite.part_count();
   REQUIRE(type.is_int() && count != 0 && count - 1 <= width_mask(type.width() - 1), "index_cannot_be_clamped");
-  const Id last = find_scalar(state, type, count - 1);
+  const Id last = first_constant(type, count - 1).id();
   const Id bool_type = find_bool_type(state.module);
   REQUIRE(draft.import(bool_type), "type_missing");
   REQUIRE(draft.import(last), "constant_missing");
+  REQUIRE_SAFE(!state.facts.irrelevant_ids.contains(last), "index_is_irrelevant");
   Builder builder(draft.module, chain);
   const Id fits = builder.value(spv::OpULessThanEqual, bool_type, ids.first(), {chain[word], last});
   draft.module.set_operand(chain, word,
