@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <tuple>
 
 #include "engine/shrink/simpler_steps.h"
 #include "engine/shrink/step_graph.h"
@@ -13,7 +14,10 @@
 namespace morph {
 namespace {
 
-constexpr uint32_t kConfirmationsWhenInDoubt = 6;
+constexpr uint32_t kConfirmationsWhenInDoubt = 4;
+constexpr uint32_t kMostCausesTried = 3;
+// Steps. A result this short is not worth the tests of looking for another cause.
+constexpr size_t kSmallEnough = 8;
 
 Subset first_of(const Subset& pool, size_t count) {
   return {pool.begin(), pool.begin() + static_cast<std::ptrdiff_t>(count)};
@@ -59,10 +63,8 @@ class Shrinker {
     result_.start_steps = static_cast<uint32_t>(graph_.all().size());
     result_.start_is_interesting = attempt(graph_.all());
     if (result_.start_is_interesting) {
-      find_roots([&] { return graph_.completed(graph_.with_makers(roots_, kept_), roots_, kept_); });
-      drop_all_but_roots();
+      find_cheapest_cause();
       if (simplify_steps()) drop_all_but_roots();
-      drop_needless_roots();
       result_.stopped_early = tester_.is_spent();
       confirm();
     }
@@ -81,6 +83,9 @@ class Shrinker {
     if (!tester_.is_interesting(words, if_not)) return false;
     kept_ = run.applied;
     roots_ = without(roots_, without(roots_, kept_));
+    // While another cause is being tried, the best is still the one found before.
+    if (result_.start_is_interesting && static_cast<int>(kept_.size()) > result_.best.log.transformation_size())
+      return true;
     Log& log = result_.best.log = Log();
     for (const uint32_t index : kept_) *log.add_transformation() = graph_.step(index);
     *log.mutable_provenance() = provenance_;
@@ -90,6 +95,26 @@ class Shrinker {
     result_.best.words = std::move(words);
     if (options_.on_progress) options_.on_progress(result_.best, tester_.tests());
     return true;
+  }
+
+  // A log can hold several causes of one failure, and the first that is found need not be the smallest.
+  void find_cheapest_cause() {
+    Subset others = graph_.all();
+    Subset best_kept = kept_;
+    Subset best_roots;
+    for (uint32_t causes = 1;; ++causes) {
+      find_roots([&] { return graph_.completed(graph_.with_makers(roots_, kept_), roots_, kept_); });
+      do {
+        drop_all_but_roots();
+      } while (drop_a_needless_root());
+      if (kept_.size() <= best_kept.size()) std::tie(best_kept, best_roots) = std::tie(kept_, roots_);
+      if (causes == kMostCausesTried || best_kept.size() <= kSmallEnough || roots_.empty()) break;
+      others = without(others, {roots_.back()});
+      roots_.clear();
+      if (!attempt(others)) break;
+    }
+    kept_ = best_kept;
+    roots_ = best_roots;
   }
 
   // Adds roots until `support`, the roots with what they need, is interesting alone.
@@ -122,12 +147,14 @@ class Shrinker {
   }
 
   // A root was needed when it was found, but perhaps only to undo or outweigh a step that has gone since.
-  void drop_needless_roots() {
-    for (const uint32_t root : Subset(roots_)) {
-      if (!includes(roots_, {root}) || tester_.is_spent()) continue;
+  bool drop_a_needless_root() {
+    for (const uint32_t root : Subset(roots_.rbegin(), roots_.rend())) {
       const Subset others = graph_.minimal(without(roots_, {root}), kept_);
-      if (!includes(others, {root}) && attempt(others)) in_doubt_ = true;
+      if (includes(others, {root}) || tester_.is_spent()) continue;
+      // The failure may lie in the steps that came with it.
+      if (attempt(others) || attempt(without(kept_, {root}))) return in_doubt_ = true;
     }
+    return false;
   }
 
   // Tests the log with one step replaced, provided that no root is lost and the module is valid.
