@@ -113,6 +113,18 @@ bool stays_behind(Inst inst) {
          (is_debug_info(inst) && inst[1] == kDebugDeclare && inst.def(3).is(spv::OpFunctionParameter));
 }
 
+Block successor_of(Inst call) { return call.next().def(0).block(); }
+
+// The body goes right before the call's successor. It follows the call instead where that would put it ahead of its
+// dominator, or behind an unreachable block that uses its result.
+Block block_before_body(Inst call) {
+  const Block successor = successor_of(call);
+  const bool used_earlier = std::ranges::any_of(call.module().uses(call.id()), [&](Use use) {
+    return use.inst().block() && !use.inst().is(spv::OpPhi) && use.inst().block().precedes(successor);
+  });
+  return call.block().precedes(successor) && !used_earlier ? successor.previous() : call.block();
+}
+
 void apply(State& state, const Step& step, const Inst& call) {
   Module& module = state.module;
   const Function callee = call.def(0).function();
@@ -124,10 +136,10 @@ void apply(State& state, const Step& step, const Inst& call) {
   uint32_t word = 1;
   for (const Inst parameter : callee.parameters()) renaming.add(parameter.id(), call[word++]);
 
-  Block copy = start;
+  Block previous = block_before_body(call);
   for (const Block block : callee.blocks()) {
-    if (!block.is_entry()) copy = module.add_block_after(copy, renaming(block.id()));
-    const Position position = copy == start ? Position::before(call) : Position::end_of(copy);
+    if (!block.is_entry()) previous = module.add_block_after(previous, renaming(block.id()));
+    const Position position = block.is_entry() ? Position::before(call) : Position::end_of(previous);
     for (const Inst inst : block.insts()) {
       if (is_return(inst) || stays_behind(inst)) continue;
       renaming.copy(module, inst, inst.is(spv::OpVariable) ? Position::start_of(call.function().entry()) : position);
@@ -156,7 +168,8 @@ void propose(Proposer& p) {
   if (!call || check_call(p.state, call)) return;
   const Ids ids = ids_to_rename(call.def(0).function());
   if (ids.size() > kMostIds || !p.has_room(2 * ids.size())) return;
-  if (!call.next().is(spv::OpBranch) && !split_at(p, call.next())) return;
+  const bool ends_block = call.next().is(spv::OpBranch) && call.block().precedes(successor_of(call));
+  if (!ends_block && !split_at(p, call.next())) return;
   Step step;
   step.set_function_call_id(call.id());
   map_to_fresh_ids(p, ids, step.mutable_result_id_map());
