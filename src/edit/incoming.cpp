@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "edit/new_uses.h"
 #include "edit/phis.h"
 #include "ir/annotations.h"
 
@@ -10,10 +11,9 @@ namespace morph {
 Refusal check_incoming(const State& state, Type type, Id value, Block from) {
   const Inst def = state.module.def(value);
   REQUIRE(is_value(def), "not_a_value");
-  REQUIRE(def.type() == type, "type_mismatch");
+  REQUIRE(def.type() == type, "wrong_type");
   REQUIRE(can_be_merged(state, type), "type_cannot_be_merged");
-  REQUIRE(state.analyses.available_before(def, from.terminator()), "not_available");
-  return {};
+  return check_new_operand(state, def, from.terminator());
 }
 
 Refusal check_reading_past(const State& state, Inst phi, Block predecessor) {
@@ -31,14 +31,6 @@ Refusal check_reading_past(const State& state, Inst phi, Block predecessor) {
 bool phi_can_stand_for(const State& state, Inst inst) {
   // In a shader, a conversion with a rounding mode has to go straight to a store.
   return can_be_merged(state, inst.type()) && !decoration(state.module, inst.id(), spv::DecorationFPRoundingMode);
-}
-
-std::vector<spv::Decoration> value_decorations(Inst inst) {
-  std::vector<spv::Decoration> found;
-  for (const spv::Decoration which : {spv::DecorationRelaxedPrecision, spv::DecorationNonUniform}) {
-    if (decoration(inst.module(), inst.id(), which)) found.push_back(which);
-  }
-  return found;
 }
 
 bool has_only_known_uses(Inst def) {

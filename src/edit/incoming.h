@@ -14,8 +14,6 @@ Refusal check_reading_past(const State& state, Inst phi, Block predecessor);
 
 // Whether the result of the instruction may come from a phi instead.
 bool phi_can_stand_for(const State& state, Inst inst);
-// Those of its decorations that describe a value rather than an operation.
-std::vector<spv::Decoration> value_decorations(Inst inst);
 
 // Whether we know that every mention of the result is an id, and so can redirect it.
 bool has_only_known_uses(Inst def);

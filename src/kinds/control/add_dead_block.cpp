@@ -9,7 +9,7 @@ using Step = pb::TransformationAddDeadBlock;
 
 // The block is to head a selection that merges at its successor.
 Refusal check_place(const State& state, Block block) {
-  REQUIRE(block.terminator().is(spv::OpBranch), "not_an_unconditional_branch");
+  REQUIRE(block.terminator().is(spv::OpBranch), "block_does_not_end_in_plain_branch");
   REQUIRE(!block.is_loop_header(), "block_is_loop_header");
   const Block successor = block.terminator().def(0).block();
   REQUIRE(!is_merge_or_continue_target(successor), "block_is_merge_or_continue_target");
@@ -17,7 +17,7 @@ Refusal check_place(const State& state, Block block) {
   const ControlFlow& flow = state.analyses.flow(block);
   REQUIRE(flow.strictly_dominates(block, successor) &&
               (predecessors(successor).size() == 1 || flow.structurally_dominates(block, successor)),
-          "header_would_not_dominate_merge");
+          "header_does_not_dominate_merge");
   return {};
 }
 

@@ -24,15 +24,15 @@ Checked<Block> check(const State& state, const Step& step) {
   const Block header = state.module.block(step.loop_header_block());
   REQUIRE(header.is_loop_header(), "not_a_loop_header");
   const ControlFlow& flow = state.analyses.flow(header);
-  REQUIRE(flow.reachable(header), "block_unreachable");
+  REQUIRE(flow.reachable(header), "block_is_unreachable");
   const std::vector<Block> from = distinct_predecessors(header);
   // A kernel's loop can have any number.
   REQUIRE(std::ranges::count_if(from, [&](Block block) { return flow.structurally_dominates(header, block); }) == 1,
-          "needs_one_back_edge");
+          "loop_needs_one_back_edge");
   REQUIRE(from.size() == 2 || header_merging_at(header) || !reconverges_maximally(state.module), "changes_convergence");
 
   Ids fresh = to_words(step.phi_id());
-  REQUIRE(fresh.size() >= phi_ids_needed(header), "too_few_fresh_ids");
+  REQUIRE(fresh.size() >= phi_ids_needed(header), "fresh_id_missing");
   fresh.resize(phi_ids_needed(header));
   fresh.push_back(step.fresh_id());
   REQUIRE(are_fresh(state.module, fresh), "id_not_fresh");

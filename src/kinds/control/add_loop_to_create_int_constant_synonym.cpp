@@ -49,7 +49,7 @@ Refusal check_arithmetic(const State& state, const Step& step) {
   REQUIRE(holds_same_bits(type, module.type_of(step.initial_val_id())) &&
               holds_same_bits(type, module.type_of(step.step_val_id())) && count.size() == 1 &&
               module.type_of(step.num_iterations_id()).width() == 32,
-          "type_mismatch");
+          "wrong_type");
   REQUIRE(count[0] >= 1 && count[0] <= kMostIterations, "iteration_count_out_of_range");
   for (size_t lane = 0; lane < result.size(); ++lane) {
     REQUIRE(((initial[lane] - stride[lane] * count[0]) & width_mask(type.width())) == result[lane],

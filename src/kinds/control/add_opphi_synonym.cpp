@@ -14,15 +14,19 @@ Checked<Words> check(const State& state, const Step& step) {
   REQUIRE(block, "no_such_block");
   REQUIRE(!state.facts.is_dead(block), "block_is_dead");
   const IdMap values(step.pred_to_id());
+  std::vector<Block> lacking = distinct_predecessors(block);
   Words operands;
-  for (const Block from : distinct_predecessors(block)) {
+  for (const pb::UInt32Pair& pair : step.pred_to_id()) {
+    const Block from = state.module.block(pair.first());
+    // Shrinking leaves pairs for blocks that are no longer predecessors.
+    if (std::erase(lacking, from) == 0) continue;
     const Id value = values.find(from.id());
-    REQUIRE(value != 0, "too_few_phi_values");
     const Id first = operands.empty() ? value : operands.front();
     REQUIRE_OK(check_incoming(state, state.module.type_of(first), value, from));
     REQUIRE(value == first || state.facts.synonyms.are_synonyms(value, first), "not_synonyms");
     operands.insert(operands.end(), {value, from.id()});
   }
+  REQUIRE(lacking.empty(), "phi_lacks_a_value");
   REQUIRE(!operands.empty(), "block_has_no_predecessor");
   return operands;
 }

@@ -15,10 +15,10 @@ std::vector<Inst> phis_to_extend(Block from, Block to) {
 }
 
 Refusal check_edge_ends(const State& state, Block from, Block to) {
-  REQUIRE(from.terminator().is(spv::OpBranch), "not_an_unconditional_branch");
+  REQUIRE(from.terminator().is(spv::OpBranch), "block_does_not_end_in_plain_branch");
   const ControlFlow& flow = state.analyses.flow(from);
   // Nothing has checked that the code there uses only what dominates it.
-  REQUIRE(flow.reachable(to), "target_unreachable");
+  REQUIRE(flow.reachable(to), "block_is_unreachable");
   REQUIRE(!doubles_existing_edge(from, to) || allows_equal_targets(state.module), "branch_targets_must_differ");
   REQUIRE(!edge_bypasses_definition(flow, from, to), "edge_bypasses_definition");
   return {};
@@ -30,7 +30,7 @@ Refusal check_dead_edge(const State& state, const DeadEdge& edge) {
   REQUIRE(find_bool(state, edge.condition) != 0, "missing_constant");
   REQUIRE_OK(check_edge_ends(state, edge.from, edge.to));
   const std::vector<Inst> phis = phis_to_extend(edge.from, edge.to);
-  REQUIRE(edge.phi_values.size() >= phis.size(), "too_few_phi_values");
+  REQUIRE(edge.phi_values.size() >= phis.size(), "phi_lacks_a_value");
   REQUIRE(edge.phi_values.empty() || !doubles_existing_edge(edge.from, edge.to), "edge_has_phi_values_already");
   for (size_t i = 0; i < phis.size(); ++i) {
     REQUIRE_OK(check_incoming(state, phis[i].type(), edge.phi_values[i], edge.from));

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "analysis/edges.h"
+#include "analysis/region.h"
 #include "edit/incoming.h"
 #include "ir/annotations.h"
 #include "kinds/proposer.h"
@@ -16,8 +16,7 @@ Refusal check_roles(const State& state, Block first, Block second) {
   REQUIRE(!header_merging_at(first) && !is_case_target(first), "block_would_have_two_roles");
   REQUIRE(!loop_continuing_at(first) || !loop_continuing_at(second), "block_would_have_two_roles");
   // Invocations come together again at the second block, and would now do so before the first.
-  const auto is_convergent = [&](Inst inst) { return (state.analyses.effects(inst) & effect::kConvergent) != 0; };
-  REQUIRE_SAFE(first.is_loop_header() || std::ranges::none_of(first.insts(), is_convergent), "changes_convergence");
+  REQUIRE_SAFE(first.is_loop_header() || !is_convergent(state.analyses, first), "changes_convergence");
   return {};
 }
 
@@ -36,7 +35,7 @@ Refusal check_loop_header(const State& state, Block header, Block second) {
 
 Refusal check_phis(const State& state, Block first, Block second) {
   for (const Inst phi : second.phis()) {
-    REQUIRE(has_only_known_uses(phi), "unknown_instruction");
+    REQUIRE(has_only_known_uses(phi), "instruction_not_understood");
     REQUIRE_OK(check_reading_past(state, phi, first));
     REQUIRE_SAFE(!decoration(state.module, phi.id(), spv::DecorationNonUniform) ||
                      decoration(state.module, phi[0], spv::DecorationNonUniform),
@@ -51,9 +50,9 @@ Checked<Block> check(const State& state, const Step& step) {
   const std::vector<Block> from = predecessors(second);
   REQUIRE(from.size() == 1, "needs_one_predecessor");
   const Block first = from.front();
-  REQUIRE(first.terminator().is(spv::OpBranch), "not_an_unconditional_branch");
-  REQUIRE(state.analyses.reachable(first), "block_unreachable");
-  REQUIRE(has_only_known_uses(second.label()), "unknown_instruction");
+  REQUIRE(first.terminator().is(spv::OpBranch), "block_does_not_end_in_plain_branch");
+  REQUIRE(state.analyses.reachable(first), "block_is_unreachable");
+  REQUIRE(has_only_known_uses(second.label()), "instruction_not_understood");
   REQUIRE_OK(check_roles(state, first, second));
   if (first.is_loop_header()) REQUIRE_OK(check_loop_header(state, first, second));
   REQUIRE_OK(check_phis(state, first, second));

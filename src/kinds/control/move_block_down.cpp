@@ -19,8 +19,8 @@ Refusal check_place(const State& state, Block block) {
   REQUIRE(!block.is_entry(), "block_is_entry");
   REQUIRE(block.next(), "block_is_last");
   const ControlFlow& flow = state.analyses.flow(block);
-  REQUIRE(flow.reachable(block), "block_unreachable");
-  REQUIRE(!flow.dominates(block, block.next()), "block_would_precede_dominator");
+  REQUIRE(flow.reachable(block), "block_is_unreachable");
+  REQUIRE(!flow.dominates(block, block.next()), "block_precedes_its_dominator");
   // An unreachable block has no dominators, but its operands still have to be defined above it.
   REQUIRE(flow.reachable(block.next()) || !uses_result_of(block.next(), block), "use_would_precede_definition");
   return {};

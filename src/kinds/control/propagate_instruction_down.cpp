@@ -1,7 +1,9 @@
 #include <algorithm>
 
 #include "analysis/edges.h"
+#include "edit/guards.h"
 #include "edit/incoming.h"
+#include "edit/renaming.h"
 #include "ir/annotations.h"
 #include "kinds/control/propagation.h"
 #include "kinds/proposer.h"
@@ -13,9 +15,9 @@ using Step = pb::TransformationPropagateInstructionDown;
 
 struct Plan {
   Inst inst;
-  // The successors that get a copy.
+  // The successors that get a copy, last first: the order in which they draw overflow ids.
   std::vector<Block> targets;
-  // The merge block, if a phi there can join the copies.
+  // The merge block of the construct that the block heads or is in, if a phi there can join the copies.
   Block join;
   // Each use, with the target or the join whose value it will read.
   std::vector<std::pair<Use, Block>> readers;
@@ -23,7 +25,7 @@ struct Plan {
 
 Ids fresh_ids(const Step& step) {
   Ids ids = mapped_ids(step.successor_id_to_fresh_id());
-  ids.push_back(step.phi_fresh_id());
+  if (step.phi_fresh_id() != 0) ids.push_back(step.phi_fresh_id());
   return ids;
 }
 
@@ -40,14 +42,16 @@ Inst instruction_to_move(Block block) {
   return inst;
 }
 
+// Those in which its operands are available. None if a phi of any successor reads it.
 std::vector<Block> targets_for(const State& state, Inst inst) {
   std::vector<Block> targets;
   for (const Block successor : inst.block().successors()) {
-    bool fits = std::ranges::count(targets, successor) == 0 && !is_used_in(successor, inst, true);
+    if (is_used_in(successor, inst, true)) return {};
+    bool fits = std::ranges::count(targets, successor) == 0;
     for (uint32_t word = 0; fits && word < inst.size(); ++word) {
       fits = !inst.is_id(word) || state.analyses.available_before(inst.def(word), successor.first_non_phi());
     }
-    if (fits) targets.push_back(successor);
+    if (fits) targets.insert(targets.begin(), successor);
   }
   return targets;
 }
@@ -58,10 +62,10 @@ Block target_dominating(const ControlFlow& flow, const Plan& plan, Block block) 
 }
 
 Block join_for(const State& state, const Plan& plan) {
-  const Block header = plan.inst.block();
-  const Block merge = header.merge_block();
-  const ControlFlow& flow = state.analyses.flow(header);
-  if (!flow.strictly_dominates(header, merge) || std::ranges::count(plan.targets, merge) != 0) return {};
+  const Block block = plan.inst.block();
+  const ControlFlow& flow = state.analyses.flow(block);
+  const Block merge = (block.merge() ? block : flow.enclosing_header(block)).merge_block();
+  if (!flow.strictly_dominates(block, merge) || std::ranges::count(plan.targets, merge) != 0) return {};
   const bool covered =
       std::ranges::all_of(predecessors(merge), [&](Block from) { return !!target_dominating(flow, plan, from); });
   return covered && phi_can_stand_for(state, plan.inst) ? merge : Block();
@@ -70,11 +74,11 @@ Block join_for(const State& state, const Plan& plan) {
 Refusal check_copies(const State& state, const Plan& plan) {
   const Inst inst = plan.inst;
   REQUIRE(!inst.type().is(spv::OpTypeSampledImage), "sampled_image_leaves_its_block");
-  REQUIRE(has_only_known_uses(inst), "unknown_instruction");
+  REQUIRE(has_only_known_uses(inst), "instruction_not_understood");
   for (const Block target : plan.targets) {
-    REQUIRE_SAFE(!needs_guard(inst) || state.facts.is_dead(target) ||
+    REQUIRE_SAFE(may_run_speculatively(state, inst) || state.facts.is_dead(target) ||
                      state.analyses.flow(target).strictly_dominates(inst.block(), target),
-                 "runs_without_its_guard");
+                 "guard_would_be_lost");
   }
   // The copies are recorded as synonyms, which they would stop being if one's operand were replaced.
   if (plan.targets.size() == 1 || state.facts.is_irrelevant(inst)) return {};
@@ -89,26 +93,25 @@ Checked<Plan> check(const State& state, const Step& step) {
   const Block block = state.module.block(step.block_id());
   REQUIRE(block, "no_such_block");
   const ControlFlow& flow = state.analyses.flow(block);
-  REQUIRE(flow.reachable(block), "block_unreachable");
+  REQUIRE(flow.reachable(block), "block_is_unreachable");
   Plan plan;
   plan.inst = instruction_to_move(block);
   REQUIRE(plan.inst, "nothing_to_move");
   plan.targets = targets_for(state, plan.inst);
   REQUIRE(!plan.targets.empty(), "no_successor_can_take_it");
-  plan.join = join_for(state, plan);
+  if (step.phi_fresh_id() != 0) plan.join = join_for(state, plan);
 
-  Ids labels;
-  for (const Block target : plan.targets) labels.push_back(target.id());
-  Ids fresh = {step.phi_fresh_id()};
-  REQUIRE(IdMap(step.successor_id_to_fresh_id()).collect(state, labels, fresh), "too_few_fresh_ids");
-  REQUIRE(are_fresh(state.module, fresh), "id_not_fresh");
+  const IdMap copies(step.successor_id_to_fresh_id());
+  for (const Block target : plan.targets) {
+    REQUIRE(copies.contains(target.id()) || has_overflow_ids(state), "fresh_id_missing");
+  }
 
   for (const Use use : state.module.uses(plan.inst.id())) {
     if (is_annotation(use)) continue;
     const Block where = block_of_use(use);
-    const Block source = flow.dominates(plan.join, where) ? plan.join : target_dominating(flow, plan, where);
-    REQUIRE(source, "use_not_covered_by_a_copy");
-    plan.readers.emplace_back(use, source);
+    const Block target = target_dominating(flow, plan, where);
+    REQUIRE(target || flow.dominates(plan.join, where), "use_not_covered_by_a_copy");
+    plan.readers.emplace_back(use, target ? target : plan.join);
   }
   REQUIRE_OK(check_copies(state, plan));
   return plan;
@@ -143,7 +146,7 @@ void apply(State& state, const Step& step, const Plan& plan) {
     }
     ids.push_back(step.phi_fresh_id());
     module.add(Position::start_of(plan.join), spv::OpPhi, inst.type_id(), ids.back(), incoming);
-    for (const spv::Decoration which : value_decorations(inst)) decorate(module, ids.back(), which);
+    copy_value_decorations(module, inst.id(), ids.back());
   }
   for (const auto& [use, source] : plan.readers) {
     module.set_operand(use.inst(), use.word(), source == plan.join ? step.phi_fresh_id() : copies.find(source.id()));
@@ -177,7 +180,6 @@ extern constexpr Kind kKind = define_kind<check, apply, fresh_ids>({
     .summary = "Computes an instruction in the successors of its block instead, with a phi where they meet again.",
     .why_safe = "It has no effects, and every use reads a copy with the same operands.",
     .sentence = "Moves the last free instruction of {%block_id} down into its successors.",
-    .checks_own_fresh_ids = true,
     .propose = propose,
     .weight = 14,
     .follow_ups = "propagate_instruction_down replace_id_with_synonym",

@@ -1,9 +1,8 @@
-#include <algorithm>
-
 #include "analysis/edges.h"
+#include "edit/guards.h"
 #include "edit/incoming.h"
 #include "edit/phis.h"
-#include "ir/annotations.h"
+#include "edit/renaming.h"
 #include "kinds/control/propagation.h"
 #include "kinds/proposer.h"
 
@@ -52,8 +51,9 @@ Refusal check_copy(const State& state, Block predecessor, Inst inst) {
     REQUIRE(is_laid_out_by_end_of(state.module.def(operands[word]), predecessor), "use_would_precede_definition");
     if (is_defined_beside(inst, word)) REQUIRE_OK(check_reading_past(state, inst.def(word), predecessor));
   }
-  REQUIRE_SAFE(!needs_guard(inst) || state.facts.is_dead(predecessor) || always_follows(state, predecessor, inst),
-               "runs_without_its_guard");
+  REQUIRE_SAFE(may_run_speculatively(state, inst) || state.facts.is_dead(predecessor) ||
+                   always_follows(state, predecessor, inst),
+               "guard_would_be_lost");
   return {};
 }
 
@@ -66,7 +66,7 @@ Checked<Inst> check(const State& state, const Step& step) {
   REQUIRE(inst, "nothing_to_move");
   const IdMap copies(step.predecessor_id_to_fresh_id());
   for (const Block predecessor : from) {
-    REQUIRE(copies.contains(predecessor.id()), "too_few_fresh_ids");
+    REQUIRE(copies.contains(predecessor.id()), "fresh_id_missing");
     REQUIRE_OK(check_copy(state, predecessor, inst));
   }
   return inst;
@@ -75,18 +75,25 @@ Checked<Inst> check(const State& state, const Step& step) {
 void apply(State& state, const Step& step, const Inst& inst) {
   Module& module = state.module;
   const IdMap copies(step.predecessor_id_to_fresh_id());
+  const Block block = inst.block();
+  const Id result = inst.id();
+  const std::vector<Block> from = distinct_predecessors(block);
   Words incoming;
-  for (const Block predecessor : distinct_predecessors(inst.block())) {
+  for (const Block predecessor : from) {
     const Id copy = copies.find(predecessor.id());
-    add_copy(module, Position::before_exit(predecessor), inst, copy, operands_in(predecessor, inst));
+    const Position end = Position::before_exit(predecessor);
+    const Words operands = operands_in(predecessor, inst);
     incoming.insert(incoming.end(), {copy, predecessor.id()});
+    if (predecessor != from.back()) {
+      add_copy(module, end, inst, copy, operands);
+      continue;
+    }
+    // The instruction itself serves as the last copy, and leaves its id to the phi.
+    move_to_new_result(module, inst, copy);
+    module.move(inst, end);
+    module.rewrite(inst, inst.opcode(), operands);
   }
-  const std::vector<spv::Decoration> kept = value_decorations(inst);
-  for (const Inst old : decorations(module, inst.id())) {
-    if (old[0] == inst.id() && std::ranges::count(kept, old[1]) == 0) module.erase(old);
-  }
-  module.move(inst, Position::start_of(inst.block()));
-  module.rewrite(inst, spv::OpPhi, incoming);
+  module.add(Position::start_of(block), spv::OpPhi, inst.type_id(), result, incoming);
 }
 
 void propose(Proposer& p) {

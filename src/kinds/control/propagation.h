@@ -9,9 +9,6 @@ namespace morph::kinds {
 // picks its instruction, so stored logs depend on the exact set.
 bool is_propagatable(Inst inst);
 
-// Whether some operand values make it undefined behaviour.
-inline bool needs_guard(Inst inst) { return (own_effects(inst) & effect::kNeedsGuard) != 0; }
-
 // With the original's decorations.
 void add_copy(Module& module, Position position, Inst original, Id id, const Words& operands);
 

@@ -20,14 +20,14 @@ bool may_kill(Function function) {
 }
 
 Refusal check_place(const State& state, Block block) {
-  REQUIRE(state.facts.is_dead(block), "block_not_dead");
-  REQUIRE(block.terminator().is(spv::OpBranch), "not_an_unconditional_branch");
+  REQUIRE(state.facts.is_dead(block), "block_is_not_dead");
+  REQUIRE(block.terminator().is(spv::OpBranch), "block_does_not_end_in_plain_branch");
   REQUIRE(!block.is_loop_header(), "block_is_loop_header");
   REQUIRE(predecessors(block.terminator().def(0).block()).size() > 1, "successor_has_no_other_predecessor");
   const ControlFlow& flow = state.analyses.flow(block);
   REQUIRE(!flow.in_continue_construct(block), "exit_in_continue_construct");
   const EdgeLoss loss = effect_of_losing_edge(flow, block);
-  REQUIRE(loss != EdgeLoss::BlockPrecedesDominator, "block_would_precede_dominator");
+  REQUIRE(loss != EdgeLoss::BlockPrecedesDominator, "block_precedes_its_dominator");
   REQUIRE(loss != EdgeLoss::StrandsContinue, "continue_would_leave_its_loop");
   return {};
 }
@@ -38,15 +38,15 @@ Refusal check_exit(const State& state, const Step& step, Block block) {
     case spv::OpUnreachable:
       return {};
     case spv::OpKill:
-      REQUIRE(may_kill(block.function()), "not_allowed_in_this_stage");
+      REQUIRE(may_kill(block.function()), "instruction_not_allowed_in_stage");
       return {};
     case spv::OpReturn:
-      REQUIRE(result.is_void(), "type_mismatch");
+      REQUIRE(result.is_void(), "wrong_type");
       return {};
     case spv::OpReturnValue:
       return check_incoming(state, result, step.return_value_id(), block);
     default:
-      return {"unsupported_opcode"};
+      return {"wrong_opcode"};
   }
 }
 

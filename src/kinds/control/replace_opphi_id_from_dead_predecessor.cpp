@@ -12,7 +12,7 @@ Checked<Use> check(const State& state, const Step& step) {
   REQUIRE(phi.is(spv::OpPhi), "not_a_phi");
   const Block from = state.module.block(step.pred_label_id());
   REQUIRE(from, "no_such_block");
-  REQUIRE(state.facts.is_dead(from), "block_not_dead");
+  REQUIRE(state.facts.is_dead(from), "block_is_not_dead");
   REQUIRE_OK(check_incoming(state, phi.type(), step.replacement_id(), from));
   for (uint32_t word = 0; word < phi.size(); word += 2) {
     if (phi[word + 1] == from.id()) return Use(phi, word);

@@ -1,4 +1,5 @@
 #include "analysis/edges.h"
+#include "edit/definedness.h"
 #include "edit/incoming.h"
 #include "kinds/proposer.h"
 
@@ -15,11 +16,12 @@ Ids fresh_ids(const Step& step) {
 }
 
 Refusal check_select(const State& state, Inst select) {
-  REQUIRE(select.is(spv::OpSelect) && select.block(), "unsupported_opcode");
+  REQUIRE(select.is(spv::OpSelect) && select.block(), "wrong_opcode");
   REQUIRE(select.def(0).type().is_bool(), "condition_is_not_scalar");
   REQUIRE(phi_can_stand_for(state, select), "type_cannot_be_merged");
   // Selecting on an undefined value is harmless, and branching on one is not.
-  REQUIRE_SAFE(!select.def(0).is(spv::OpUndef), "branch_on_undefined_value");
+  REQUIRE_SAFE(state.facts.is_dead(select.block()) || is_surely_defined(state, select.def(0)),
+               "value_may_be_undefined");
   return {};
 }
 
@@ -31,7 +33,7 @@ Checked<Block> check_place(Inst select) {
   const std::vector<Block> from = predecessors(block);
   REQUIRE(from.size() == 1, "needs_one_predecessor");
   const Block header = from.front();
-  REQUIRE(header.terminator().is(spv::OpBranch), "not_an_unconditional_branch");
+  REQUIRE(header.terminator().is(spv::OpBranch), "block_does_not_end_in_plain_branch");
   REQUIRE(!header.is_loop_header(), "block_is_loop_header");
   REQUIRE(header != block && is_laid_out_by_end_of(select.def(0), header), "use_would_precede_definition");
   return header;
@@ -40,7 +42,7 @@ Checked<Block> check_place(Inst select) {
 Checked<Block> check(const State& state, const Step& step) {
   const Inst select = state.module.def(step.select_id());
   REQUIRE_OK(check_select(state, select));
-  REQUIRE(!fresh_ids(step).empty(), "too_few_fresh_ids");
+  REQUIRE(!fresh_ids(step).empty(), "fresh_id_missing");
   return check_place(select);
 }
 

@@ -8,7 +8,7 @@ using Step = pb::TransformationSwapConditionalBranchOperands;
 Checked<Inst> check(const State& state, const Step& step) {
   const Inst branch = find_inst(state.module, step.instruction_descriptor());
   REQUIRE(branch, "no_such_instruction");
-  REQUIRE(branch.is(spv::OpBranchConditional), "unsupported_opcode");
+  REQUIRE(branch.is(spv::OpBranchConditional), "wrong_opcode");
   return branch;
 }
 
