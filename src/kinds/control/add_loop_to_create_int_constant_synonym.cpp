@@ -23,12 +23,11 @@ Ids fresh_ids(const Step& step) {
   return ids;
 }
 
-// Empty unless it is a relevant integer constant, scalar or vector, whose every lane is known and relevant.
+// Empty unless it is a relevant integer constant, scalar or vector, whose every lane is known.
 std::vector<uint64_t> lanes_of(const State& state, Inst constant) {
   const Type type = constant.type();
-  if (!is_constant(constant) || !type.scalar().is_int() || state.facts.is_irrelevant(constant)) return {};
-  if (state.analyses.traits(type).storage_only) return {};
-  if (constant.is(spv::OpConstantNull)) return std::vector<uint64_t>(type.lanes());
+  if (!constant.is(spv::OpConstant, spv::OpConstantComposite) || !type.scalar().is_int()) return {};
+  if (state.facts.is_irrelevant(constant) || state.analyses.traits(type).storage_only) return {};
   std::vector<uint64_t> lanes;
   for (uint32_t lane = 0; lane < type.lanes(); ++lane) {
     const auto bits = constant_bits(type.is_vector() ? constant.def(lane) : constant);

@@ -23,6 +23,8 @@ Refusal check_roles(const State& state, Block first, Block second) {
 // The merge instruction moves to the end of the second block, or goes if that is the merge block.
 Refusal check_loop_header(const State& state, Block header, Block second) {
   if (header.merge_block() == second) {
+    // The back edge stays, and now comes from outside every construct.
+    REQUIRE(!loop_continuing_at(header), "continue_would_leave_its_loop");
     REQUIRE(!reconverges_maximally(state.module), "changes_convergence");
     return {};
   }
