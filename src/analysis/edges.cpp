@@ -80,7 +80,9 @@ bool continues_outer_loop(const ControlFlow& flow, Block start) {
 
 // Whether the block, which is about to lose its edge from `from`, has no other way in, even structurally.
 bool is_only_way_in(const ControlFlow& flow, Block from, Block block) {
-  return !is_merge_or_continue_target(block) && std::ranges::all_of(predecessors(block), [&](Block other) {
+  // A one-block loop names itself as its continue target, which is no way in.
+  if (header_merging_at(block) || (loop_continuing_at(block) && block.continue_target() != block)) return false;
+  return std::ranges::all_of(predecessors(block), [&](Block other) {
     return other == from || !flow.structurally_reachable(other) || flow.structurally_dominates(block, other);
   });
 }
