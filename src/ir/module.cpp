@@ -7,6 +7,14 @@
 #include "ir/opcodes.h"
 
 namespace morph {
+namespace {
+
+bool changes_only_hints(Inst inst, spv::Op opcode, const Words& operands) {
+  if (!inst.is(opcode) || !inst.is(spv::OpLoopMerge, spv::OpBranchConditional) || operands.size() < 3) return false;
+  return operands[0] == inst[0] && operands[1] == inst[1] && (inst.is(spv::OpLoopMerge) || operands[2] == inst[2]);
+}
+
+}  // namespace
 
 Module::Module() {
   for (uint32_t section = 1; section <= static_cast<uint32_t>(Section::Globals); ++section) blocks_.add({});
@@ -99,8 +107,9 @@ void Module::set_operand(Inst inst, uint32_t word, Word value) {
   words_[slot] = value;
   link_use(slot);
   hash(inst.handle());
-  // A new condition or selector leaves the edges as they are.
-  if (word == 0 && inst.is(spv::OpBranchConditional, spv::OpSwitch)) {
+  // A new condition, selector, hint or weight leaves the edges as they are.
+  if ((word == 0 && inst.is(spv::OpBranchConditional, spv::OpSwitch)) ||
+      (inst.block() && inst.is_understood() && !inst.is_id(word))) {
     ++functions_[inst.function().handle()].body_version;
     journal_.push_back(inst.handle());
   } else {
@@ -110,6 +119,8 @@ void Module::set_operand(Inst inst, uint32_t word, Word value) {
 
 void Module::rewrite(Inst inst, spv::Op opcode, const Words& operands) {
   const InstHandle handle = inst.handle();
+  const bool keeps_edges = changes_only_hints(inst, opcode, operands);
+  const uint32_t flow_version = inst.function().control_flow_version();
   bump_versions(handle);
   unhash(handle);
   unlink_uses(handle);
@@ -117,6 +128,7 @@ void Module::rewrite(Inst inst, spv::Op opcode, const Words& operands) {
   store_operands(handle, operands);
   hash(handle);
   record_change(handle);
+  if (keeps_edges) functions_[inst.function().handle()].control_flow_version = flow_version;
 }
 
 void Module::set_type(Inst inst, Id type) {

@@ -46,6 +46,19 @@ Words small_module() {
                   "test");
 }
 
+TEST(Module, HintsAndWeightsLeaveControlFlowCached) {
+  Module module(small_module());
+  const Block header = module.block(11);
+  const auto version = [&] { return header.function().control_flow_version(); };
+  module.rewrite(header.terminator(), spv::OpBranchConditional, {4, 13, 14});
+  const uint32_t before = version();
+  module.set_operand(header.merge(), 1, spv::SelectionControlFlattenMask);
+  module.rewrite(header.terminator(), spv::OpBranchConditional, {4, 13, 14, 1, 2});
+  EXPECT_EQ(version(), before);
+  module.rewrite(header.terminator(), spv::OpBranchConditional, {4, 13, 13, 1, 2});
+  EXPECT_NE(version(), before);
+}
+
 TEST(Module, WritesBackWhatItRead) {
   EXPECT_EQ(Module(small_module()).words(), small_module());
   ASSERT_FALSE(test::bundled_shaders().empty());
