@@ -1,38 +1,17 @@
 #include "edit/new_uses.h"
 
-#include <algorithm>
-
-#include "analysis/calls.h"
 #include "analysis/operands.h"
+#include "edit/new_access.h"
+#include "ir/annotations.h"
 #include "ir/opcodes.h"
 
 namespace morph {
 namespace {
 
-// A first use can bring a variable into an entry point's interface, or into a stage that lacks its storage class.
-bool may_name_global(const Module& module, Inst variable, Function function) {
-  constexpr int kMostUsesSearched = 64;
-  int searched = 0;
-  for (const Use use : module.uses(variable.id())) {
-    if (use.inst().function() == function && !is_debug_info(use.inst())) return true;
-    if (++searched == kMostUsesSearched) break;
-  }
-  return false;
-}
-
-Refusal check_may_be_named(const State& state, Inst value, Function function) {
+Refusal check_may_be_named(const State& state, Inst value, Inst site) {
   REQUIRE(may_gain_uses(value), "value_cannot_gain_uses");
-  const Type type = value.type();
-  REQUIRE_SAFE(type.is_pointer() || !state.analyses.traits(type).opaque, "opaque_value_copied");
-  if (!value.is_global() || !value.is(spv::OpVariable)) return {};
-  const spv::StorageClass storage = type.storage_class();
-  const bool one_entry_point = !(*state.module.section(Section::EntryPoints).begin()).next();
-  const bool unrestricted = storage == spv::StorageClassPrivate || storage == spv::StorageClassUniform ||
-                            (one_entry_point && storage != spv::StorageClassPushConstant &&
-                             std::ranges::any_of(state.module.uses(value.id()), [](Use use) {
-                               return use.inst().block() && !is_debug_info(use.inst());
-                             }));
-  REQUIRE(unrestricted || may_name_global(state.module, value, function), "variable_not_for_this_function");
+  if (value.is(spv::OpVariable)) return check_pointer_use(state, value, site);
+  REQUIRE_SAFE(!state.analyses.traits(value.type()).opaque, "opaque_value_copied");
   return {};
 }
 
@@ -47,7 +26,7 @@ Refusal check_site(Inst site) {
 Refusal check_new_operand(const State& state, Inst value, Inst site) {
   REQUIRE(is_value(value), "not_a_value");
   REQUIRE(state.analyses.available_before(value, site), "value_not_available");
-  return check_may_be_named(state, value, site.function());
+  return check_may_be_named(state, value, site);
 }
 
 Refusal check_new_access(const State& state, Inst composite, const Words& path, Inst site) {
@@ -71,14 +50,19 @@ Refusal check_replacement(const State& state, Use use, Inst value) {
   REQUIRE(is_value(value), "not_a_value");
   REQUIRE(may_replace_with(use, value), "value_does_not_fit_operand");
   REQUIRE(state.analyses.available_at(value, use), "value_not_available");
-  REQUIRE_OK(check_may_be_named(state, value, use.inst().function()));
+  REQUIRE_OK(check_may_be_named(state, value, site_for(use)));
   REQUIRE_SAFE(!selects_descriptor(use), "operand_selects_descriptor");
   return {};
 }
 
+bool can_gain_synonyms(const State& state, Inst value) {
+  // A constant can have thousands of uses to search, and its decorations do not change its value.
+  return state.facts.can_have_synonyms(value) && (is_constant(value) || decorations(state.module, value.id()).empty());
+}
+
 void relate_parts(State& state, const Part& a, const Part& b) {
   const auto counts = [&](Inst value) {
-    return state.facts.can_have_synonyms(value) ||
+    return can_gain_synonyms(state, value) ||
            (state.lenient && value.is(spv::OpUndef) && !state.facts.is_irrelevant(value));
   };
   if (counts(state.module.def(a.id)) && counts(state.module.def(b.id))) state.facts.synonyms.add(state.module, a, b);

@@ -3,6 +3,13 @@
 #include "facts/synonyms.h"
 
 namespace morph {
+namespace {
+
+bool are_cast_lane_by_lane(Type a, Type b) {
+  return !a.is_matrix() && !b.is_matrix() && a.width() != 0 && a.width() == b.width() && a.lanes() == b.lanes();
+}
+
+}  // namespace
 
 void Synonyms::add_equation(const Module& module, const Equation& equation) {
   equations_.push_back(equation);
@@ -31,16 +38,10 @@ void Synonyms::define(const Module& module, Node result, Definition definition) 
       if (inner.opcode == opcode) relate(module, result, inner.first);
     }
   }
-  if (opcode == spv::OpBitcast) {
-    const auto relate_if_alike = [&](Node source) {
-      if (holds_same_bits(module.type(nodes_[result].type), module.type(nodes_[source].type))) {
-        relate(module, result, source);
-      }
-    };
-    relate_if_alike(first);
-    for (const Definition& inner : definitions_of(first)) {
-      if (inner.opcode == opcode) relate_if_alike(inner.first);
-    }
+  // So a class can mix integers and floats.
+  if (opcode == spv::OpBitcast &&
+      are_cast_lane_by_lane(module.type(nodes_[result].type), module.type(nodes_[first].type))) {
+    relate(module, result, first);
   }
   if (opcode == spv::OpConvertSToF || opcode == spv::OpConvertUToF) {
     conversions_[leader(first)].push_back({opcode, result});

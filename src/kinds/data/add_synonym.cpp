@@ -54,7 +54,7 @@ Checked<Plan> check(const State& state, const Step& step) {
   REQUIRE_OK(check_site(site));
   REQUIRE(!state.facts.is_dead(site.block()), "block_is_dead");
   REQUIRE_OK(check_new_operand(state, value, site));
-  REQUIRE(state.facts.can_have_synonyms(value) && !value.is(spv::OpConstantNull), "value_cannot_have_synonyms");
+  REQUIRE(can_gain_synonyms(state, value) && !value.is(spv::OpConstantNull), "value_cannot_have_synonyms");
   const Type type = value.type();
   const Identity identity = identity_for(step.synonym_type(), type);
   REQUIRE(identity.opcode != spv::OpNop, "wrong_type");
@@ -75,7 +75,8 @@ void apply(State& state, const Step& step, const Plan& plan) {
 }
 
 Subject any_pointer_subject(Proposer& p) {
-  const Use use = any_replaceable_use(p, [](Inst value) { return value.type().is_pointer(); });
+  const Use use = any_replaceable_use(
+      p, [&](Inst value) { return value.type().is_pointer() && can_gain_synonyms(p.state, value); });
   return use ? Subject{p.module.def(use.id()), site_for(use), use} : Subject();
 }
 

@@ -18,7 +18,7 @@ Checked<Inst> check(const State& state, const Step& step) {
   const TypeTraits traits = state.analyses.traits(type);
   REQUIRE(traits.is_data(), "type_is_not_data");
   REQUIRE(!type.is_array() || type.part_count() != 0, "length_is_specialised");
-  REQUIRE(!traits.interface, "type_is_an_interface");
+  REQUIRE_SAFE(!traits.interface, "type_is_an_interface_block");
   uint32_t filled = 0;
   for (const Id id : step.component()) {
     const Inst component = state.module.def(id);

@@ -71,18 +71,16 @@ Checked<Plan> check(const State& state, const Step& step) {
   return Plan{site, type.plan};
 }
 
-// An integer's bits may spell a denormal or a NaN, which a device need not keep, so casting back proves nothing.
-bool may_lose_bits(Inst cast) {
-  const Inst source = cast.def(0);
-  return cast.is(spv::OpBitcast) && cast.type().scalar().is_float() &&
-         !(source.is(spv::OpBitcast) && source.def(0).type() == cast.type());
-}
-
 void apply(State& state, const Step& step, const Plan& plan) {
   const Equation equation{step.fresh_id(), to_opcode(step.opcode()), to_words(step.in_operand_id())};
   Builder(state.module, plan.site).value(equation.opcode, plan.type, equation.result, equation.operands);
-  if (state.lenient || !may_lose_bits(state.module.def(equation.result))) {
+  const Inst source = state.module.def(equation.operands[0]);
+  // A device need not keep the bits of a denormal or a NaN, and synonymous floats may be rounded differently. So in our
+  // own logs a cast proves nothing about integers: it only gives a float back.
+  if (state.lenient || equation.opcode != spv::OpBitcast) {
     state.facts.add_equation(state.module, equation);
+  } else if (source.is(spv::OpBitcast) && source.def(0).type_id() == plan.type && source.type().scalar().is_int()) {
+    state.facts.add_synonym(state.module, equation.result, source[0]);
   }
 }
 

@@ -1,4 +1,5 @@
 #include "edit/expansion.h"
+#include "edit/new_uses.h"
 #include "kinds/proposer.h"
 
 namespace morph::kinds::expand_vector_reduction {
@@ -24,7 +25,7 @@ Checked<Expansion> check(const State& state, const Step& step) {
 
 void apply(State& state, const Step& step, const Expansion& expansion) {
   const Id synonym = expansion.emit_before(state.module, state.module.def(step.instruction_result_id()));
-  state.facts.add_synonym(state.module, synonym, step.instruction_result_id());
+  relate_parts(state, synonym, step.instruction_result_id());
 }
 
 void propose(Proposer& p) {

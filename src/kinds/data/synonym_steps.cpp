@@ -31,7 +31,7 @@ bool is_small_data(const State& state, Inst value) {
 
 Subject any_subject(Proposer& p, const Sampler::Filter& accept) {
   const Sampler::Filter suits = [&](Inst value) {
-    return accept(value) && p.facts.can_have_synonyms(value) && is_small_data(p.state, value) && may_gain_uses(value);
+    return accept(value) && is_small_data(p.state, value) && can_gain_synonyms(p.state, value) && may_gain_uses(value);
   };
   const auto runs = [&](Block block) { return !p.facts.is_dead(block) && p.state.analyses.reachable(block); };
   if (p.random.percent(85)) {
@@ -79,7 +79,9 @@ Id submit_equation(Proposer& p, Inst site, spv::Op opcode, const Ids& operands) 
 bool submit_replacement(Proposer& p, Use use, const Part& synonym) {
   if (!use || synonym.id == 0) return false;
   const Type type = p.module.type_of(synonym.id).part_at(synonym.path);
-  if (type != p.module.type_of(use.id()) && !(p.options.mix_signedness && ignores_signedness(use))) return false;
+  if (type != p.module.type_of(use.id()) &&
+      !(p.options.mix_signedness && type.scalar().is_int() && ignores_signedness(use)))
+    return false;
   pb::TransformationReplaceIdWithSynonym step;
   step.set_synonymous_id(synonym.path.empty() ? synonym.id : submit_extract(p, site_for(use), synonym));
   *step.mutable_id_use_descriptor() = describe(use);

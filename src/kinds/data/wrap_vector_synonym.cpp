@@ -1,5 +1,4 @@
 #include "edit/new_uses.h"
-#include "ir/annotations.h"
 #include "kinds/data/synonym_steps.h"
 
 namespace morph::kinds::wrap_vector_synonym {
@@ -17,18 +16,16 @@ Checked<Id> check(const State& state, const Step& step) {
   const Module& module = state.module;
   const Inst inst = module.def(step.instruction_id());
   REQUIRE(is_wrappable(inst), "wrong_opcode");
-  REQUIRE(state.facts.can_have_synonyms(inst), "value_cannot_have_synonyms");
+  REQUIRE(can_gain_synonyms(state, inst), "value_cannot_have_synonyms");
   const Type first = module.type_of(step.vector_operand1());
   REQUIRE(first.is_vector() && holds_same_bits(first, module.type_of(step.vector_operand2())), "wrong_type");
+  REQUIRE(holds_same_bits(first.part(), inst.type()), "wrong_type");
   REQUIRE(step.scalar_position() < first.lanes(), "index_out_of_range");
   uint32_t word = 0;
   for (const Id vector : {step.vector_operand1(), step.vector_operand2()}) {
     REQUIRE(state.facts.synonyms.are_synonyms({vector, {step.scalar_position()}}, inst[word++]), "not_synonyms");
     REQUIRE_OK(check_new_operand(state, module.def(vector), inst));
   }
-  REQUIRE_SAFE(!decoration(module, inst.id(), spv::DecorationFPRoundingMode) &&
-                   !decoration(module, inst.id(), spv::DecorationFPFastMathMode),
-               "float_mode_decorated");
   const Id type = find_vector_type(module, inst.type_id(), first.lanes());
   REQUIRE(type != 0, "missing_type");
   return type;
@@ -38,10 +35,6 @@ void apply(State& state, const Step& step, const Id& type) {
   Module& module = state.module;
   const Inst inst = module.def(step.instruction_id());
   Builder(module, inst).value(inst.opcode(), type, step.fresh_id(), {step.vector_operand1(), step.vector_operand2()});
-  // Not NoSignedWrap and its like: the other lanes may well overflow.
-  for (const spv::Decoration kept : {spv::DecorationNoContraction, spv::DecorationRelaxedPrecision}) {
-    if (decoration(module, inst.id(), kept)) decorate(module, step.fresh_id(), kept);
-  }
   state.facts.add_synonym(module, {step.fresh_id(), {step.scalar_position()}}, inst.id());
 }
 
@@ -54,8 +47,8 @@ Id pad_to_vector(Proposer& p, Inst site, Inst scalar, uint32_t lanes, uint32_t p
 void propose(Proposer& p) {
   const Inst inst =
       p.any_inst({spv::OpIAdd, spv::OpISub, spv::OpIMul, spv::OpFAdd, spv::OpFSub, spv::OpFMul}, [&](Inst candidate) {
-        return is_wrappable(candidate) && p.facts.can_have_synonyms(candidate) &&
-               p.facts.can_have_synonyms(candidate.def(0)) && p.facts.can_have_synonyms(candidate.def(1)) &&
+        return is_wrappable(candidate) && can_gain_synonyms(p.state, candidate) &&
+               can_gain_synonyms(p.state, candidate.def(0)) && can_gain_synonyms(p.state, candidate.def(1)) &&
                p.state.analyses.reachable(candidate.block());
       });
   if (!inst) return;

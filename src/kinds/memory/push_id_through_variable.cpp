@@ -23,7 +23,7 @@ void apply(State& state, const Step& step, const Scratch& scratch) {
   Builder builder(state.module, scratch.site);
   builder.store(step.variable_id(), step.value_id());
   builder.load(step.value_synonym_id(), step.variable_id());
-  state.facts.add_synonym(state.module, step.value_synonym_id(), step.value_id());
+  relate_parts(state, step.value_synonym_id(), step.value_id());
 }
 
 void propose(Proposer& p) {
