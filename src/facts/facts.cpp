@@ -94,8 +94,8 @@ std::optional<std::string> Facts::add_given(const Module& module, const pb::Fact
     }
     case pb::Fact::kIdIsIrrelevant: {
       const Id id = fact.id_is_irrelevant().result_id();
-      const bool fits = is_value(module.def(id)) && !module.type_of(id).is_pointer() && synonyms.of(id, 1).empty();
-      return mark(irrelevant_ids, id, fits, "a value that is no pointer and has no synonym");
+      const bool fits = is_value(module.def(id)) && !module.type_of(id).is_pointer() && !synonyms.mentions(id);
+      return mark(irrelevant_ids, id, fits, "a value that is no pointer and has no synonym or equation");
     }
     case pb::Fact::FACT_NOT_SET:
       break;
