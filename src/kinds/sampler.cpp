@@ -99,7 +99,14 @@ Inst Sampler::any_site() {
 
 Inst Sampler::site_after(Inst def) {
   if (def.is_global()) return any_site();
-  Inst site = def.block() ? def : def.function().entry().label();
+  Inst site = def;
+  if (!def.block() || def.is(spv::OpVariable)) {
+    // It is available all over its function, and there may be thousands of variables to walk past.
+    const Inst anywhere = any_site();
+    if (anywhere.function() == def.function()) return anywhere;
+    const Block entry = def.function().entry();
+    site = (entry.merge() ? entry.merge() : entry.terminator()).previous();
+  }
   Inst best;
   for (uint32_t distance = random.below(12) + 1; site && (distance > 0 || !best); distance -= distance > 0 ? 1 : 0) {
     if (site.next()) {

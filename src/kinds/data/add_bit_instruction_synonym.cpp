@@ -1,4 +1,5 @@
 #include "edit/expansion.h"
+#include "ir/annotations.h"
 #include "kinds/proposer.h"
 
 namespace morph::kinds::add_bit_instruction_synonym {
@@ -15,6 +16,7 @@ Refusal check_instruction(const State& state, Inst inst) {
   REQUIRE(inst.is(spv::OpBitwiseOr, spv::OpBitwiseXor, spv::OpBitwiseAnd, spv::OpNot), "wrong_opcode");
   REQUIRE(inst.type().is_int() && inst.type().width() == kBits, "wrong_type");
   REQUIRE(state.module.has_capability(spv::CapabilityShader), "missing_capability");
+  REQUIRE_SAFE(!decoration(state.module, inst.id(), spv::DecorationRelaxedPrecision), "precision_is_relaxed");
   for (uint32_t word = 0; word < inst.size(); ++word) {
     REQUIRE(inst.def(word).type() == inst.type(), "wrong_type");
     REQUIRE_SAFE(state.facts.can_have_synonyms(inst.def(word)) || state.facts.is_irrelevant(inst),

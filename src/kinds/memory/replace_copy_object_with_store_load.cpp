@@ -1,3 +1,4 @@
+#include "ir/annotations.h"
 #include "kinds/memory/choices.h"
 
 namespace morph::kinds::replace_copy_object_with_store_load {
@@ -12,6 +13,8 @@ Checked<Scratch> check(const State& state, const Step& step) {
   REQUIRE(copy.is(spv::OpCopyObject), "wrong_opcode");
   const Scratch scratch{copy, copy.type_id(), step.variable_storage_class(), step.variable_initializer_id()};
   REQUIRE_OK(check_carrier(state, scratch));
+  // It becomes a synonym of its operand.
+  REQUIRE_SAFE(!decoration(state.module, copy.id(), spv::DecorationRelaxedPrecision), "precision_is_relaxed");
   return scratch;
 }
 
