@@ -25,7 +25,6 @@ void apply(State& state, const Step& step, const Scratch& scratch) {
   builder.load(step.value_synonym_id(), step.variable_id());
   relate_parts(state, step.value_synonym_id(), step.value_id());
 }
-}
 
 void propose(Proposer& p) {
   const auto fits = [&](Inst value) { return is_value(value) && is_modest_material(p.state, value.type()); };
