@@ -15,6 +15,8 @@ struct ProposerOptions {
   bool inexact_floats = false;
   // WGSL has no operations that mix signed and unsigned operands.
   bool mix_signedness = true;
+  // spirv-fuzz must be able to replay the log to the same module.
+  bool classic = false;
   // Null for none.
   const Donors* donors = nullptr;
 };

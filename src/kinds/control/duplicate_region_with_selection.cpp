@@ -164,6 +164,8 @@ void propose(Proposer& p) {
   const std::vector<Inst> insts = region->insts();
   const Checked<std::vector<Inst>> merged = results_to_merge(p.state, *region);
   if (insts.size() > kMostCopied || !p.has_room(2 * insts.size()) || merged.refusal) return;
+  // spirv-fuzz puts the phis for different blocks in no fixed order, and later steps depend on that order.
+  if (p.options.classic && !merged.plan.empty() && merged.plan.front().block() != merged.plan.back().block()) return;
   Step step;
   step.set_entry_block_id(region->entry().id());
   step.set_exit_block_id(region->exit().id());

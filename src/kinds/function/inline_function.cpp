@@ -49,6 +49,10 @@ Refusal check_body(const State& state, Inst call, Function callee) {
   }
   const ControlFlow& flow = state.analyses.flow(callee);
   REQUIRE(flow.reachable(last) && !flow.enclosing_header(last), "callee_returns_early");
+  // The validator looks for back edges in unreachable code too, and it starts at blocks that have no predecessor.
+  REQUIRE(std::ranges::all_of(callee.blocks(), [&](Block block) { return flow.structurally_reachable(block); }) ||
+              state.analyses.flow(call.block()).structurally_reachable(call.block()),
+          "block_is_unreachable");
   // The variable moves to the caller's entry block, where it is initialised once for all the calls.
   const bool relies_on_initialiser = std::ranges::any_of(callee.entry().insts(), [&](Inst inst) {
     return inst.is(spv::OpVariable) && inst.size() > 1 && !state.facts.irrelevant_pointees.contains(inst.id());
