@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/calls.h"
+#include "analysis/operands.h"
 #include "edit/variables.h"
 #include "ir/annotations.h"
 #include "ir/builder.h"
@@ -25,7 +26,10 @@ bool is_only_push_constant(Inst variable) {
 }
 
 bool entry_point_may_use(const State& state, Inst entry_point, Inst value) {
-  if (!value.is_global() || !value.type().is_pointer() || is_listed(entry_point, value.id())) return true;
+  if (!value.is_global() || !is_value(value)) return true;
+  // Among constants, only the workgroup size is bound to some stages.
+  if (!value.type().is_pointer()) return may_gain_uses(value) || stage_has_workgroups(entry_point);
+  if (is_listed(entry_point, value.id())) return true;
   // An untyped variable, for one, would have to be listed.
   if (!value.is(spv::OpVariable)) return value.is(spv::OpConstantNull, spv::OpUndef);
   switch (value[0]) {

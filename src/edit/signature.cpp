@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/calls.h"
+#include "analysis/operands.h"
 #include "edit/variables.h"
 #include "ir/annotations.h"
 
@@ -40,6 +41,7 @@ Refusal check_argument(const State& state, Inst argument, Type type, Inst site) 
   REQUIRE(is_value(argument) && argument.type() == type, "wrong_type");
   REQUIRE(state.analyses.available_before(argument, site), "not_available");
   REQUIRE(!type.is(spv::OpTypeSampledImage), "sampled_image_leaves_its_block");
+  REQUIRE(may_gain_uses(argument), "value_cannot_gain_uses");
   if (!type.is_pointer()) return {};
   REQUIRE(argument.is(spv::OpVariable, spv::OpFunctionParameter), "pointer_argument_is_not_a_variable");
   REQUIRE(can_pass_logical_pointer(state.module, type.storage_class()), "storage_class_not_allowed");

@@ -1,4 +1,5 @@
 #include "analysis/calls.h"
+#include "analysis/operands.h"
 #include "edit/new_calls.h"
 #include "edit/phis.h"
 #include "kinds/function/early_terminators.h"
@@ -35,7 +36,7 @@ Checked<Plan> check(const State& state, const Step& step) {
   const Type returned = terminator.function().return_type();
   if (!returned.is_void()) {
     const Inst value = state.module.def(step.returned_value_id());
-    REQUIRE(is_value(value) && value.type() == returned && can_be_merged(state, returned), "wrong_type");
+    REQUIRE(may_gain_uses(value) && value.type() == returned && can_be_merged(state, returned), "wrong_type");
     REQUIRE(state.analyses.available_before(value, terminator), "not_available");
   }
   return Plan{terminator, wrapper};

@@ -1,8 +1,10 @@
 #include <gtest/gtest.h>
 
+#include "base/random.h"
 #include "engine/donor_files.h"
 #include "engine/generate.h"
 #include "hunt/soak.h"
+#include "kinds/registry.h"
 
 namespace morph::test {
 namespace {
@@ -58,6 +60,62 @@ TEST(Donation, EveryBundledShaderGivesLivesafeFunctionsThatKeepTheResult) {
     for (const hunt::SoakFault& fault : tally.faults) ADD_FAILURE() << donor.name << ": " << fault.problem;
     EXPECT_GT(tally.judged, 0U) << donor.name;
   }
+}
+
+// Gives one operand a value from a like instruction, which rewires control flow too, or changes or drops an
+// instruction.
+void damage(pb::TransformationAddFunction& function, Random& random) {
+  const auto any_index = [&] {
+    return static_cast<int>(random.below(static_cast<size_t>(function.instruction_size())));
+  };
+  const auto any_of_group = [&](bool control) {
+    int index = any_index();
+    for (int i = 0; i < 50 && control != (function.instruction(index).opcode() >= spv::OpPhi); ++i) index = any_index();
+    return index;
+  };
+  const bool control = random.coin();
+  const int at = any_of_group(control);
+  const pb::Instruction other = function.instruction(any_of_group(control));
+  pb::Instruction& target = *function.mutable_instruction(at);
+  const uint32_t how = random.below(8);
+  if (how == 0) {
+    function.mutable_instruction()->DeleteSubrange(at, 1);
+  } else if (how == 1) {
+    target.set_opcode(random.between(spv::OpVectorExtractDynamic, spv::OpUnreachable));
+  } else if (how == 2) {
+    target.set_result_type_id(other.result_type_id());
+  } else if (how == 3) {
+    target.set_opcode(other.opcode());
+    *target.mutable_input_operand() = other.input_operand();
+  } else if (target.input_operand_size() != 0) {
+    const auto operand = static_cast<int>(random.below(static_cast<size_t>(target.input_operand_size())));
+    const bool has_result = other.result_id() != 0 || other.input_operand_size() == 0;
+    target.mutable_input_operand(operand)->set_operand_data(
+        0, has_result ? other.result_id() : other.input_operand().rbegin()->operand_data(0));
+  }
+}
+
+TEST(Donation, ADamagedFunctionIsRefusedOrValid) {
+  const Original original = read_original(bundled_shader_folder() / "run_length.comp.spv");
+  const Donors donors = bundled_donors();
+  uint32_t accepted = 0;
+  for (uint64_t seed = 0; seed < 6; ++seed) {
+    Random random(seed);
+    State state = original.state;
+    const Log log = generate(original, only_donations(donors, seed)).log;
+    for (const pb::Transformation& step : log.transformation()) {
+      for (int i = 0; i < 100 && step.has_add_function(); ++i) {
+        pb::Transformation damaged = step;
+        damage(*damaged.mutable_add_function(), random);
+        State copy = state;
+        if (damaged.SerializeAsString() == step.SerializeAsString() || apply_step(copy, damaged)) continue;
+        ++accepted;
+        EXPECT_EQ(validation_error(copy.module.words(), original.validator), std::nullopt) << "seed " << seed;
+      }
+      ASSERT_FALSE(apply_step(state, step));
+    }
+  }
+  EXPECT_GT(accepted, 0U);
 }
 
 TEST(Donation, AKernelTakesShadersAndKernels) {
