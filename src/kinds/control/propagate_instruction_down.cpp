@@ -146,7 +146,7 @@ void apply(State& state, const Step& step, const Plan& plan) {
     }
     ids.push_back(step.phi_fresh_id());
     module.add(Position::start_of(plan.join), spv::OpPhi, inst.type_id(), ids.back(), incoming);
-    copy_value_decorations(module, inst.id(), ids.back());
+    decorate_as_stand_in(module, inst.id(), ids.back());
   }
   for (const auto& [use, source] : plan.readers) {
     module.set_operand(use.inst(), use.word(), source == plan.join ? step.phi_fresh_id() : copies.find(source.id()));

@@ -18,11 +18,11 @@ bool is_defined_beside(Inst inst, uint32_t word) { return inst.is_id(word) && in
 // The first that needs nothing from its block but phis.
 Inst instruction_to_move(const State& state, Block block) {
   for (const Inst inst : block.insts()) {
-    bool is_free = is_propagatable(inst) && phi_can_stand_for(state, inst);
+    bool is_free = !inst.is(spv::OpPhi);
     for (uint32_t word = 0; is_free && word < inst.size(); ++word) {
       is_free = !is_defined_beside(inst, word) || inst.def(word).is(spv::OpPhi);
     }
-    if (is_free) return inst;
+    if (is_free && is_propagatable(inst) && phi_can_stand_for(state, inst)) return inst;
   }
   return {};
 }
