@@ -55,7 +55,9 @@ class SoakRun {
     count_kinds(variant.log);
     const Replay again = replay(original_, decode_log(variant.log.SerializeAsString(), "the log"));
     ++tally_.variants;
-    if (variant.log.transformation().empty()) {
+    if (original_.state.module.words() != original_.words) {
+      tally_.faults.push_back({options_.generate.seed, "the original is not written back word for word", {}});
+    } else if (variant.log.transformation().empty()) {
       tally_.faults.push_back({options_.generate.seed, "the variant has no step", variant.log});
     } else if (again.variant.words != variant.words || !again.skipped.empty()) {
       tally_.faults.push_back({options_.generate.seed, "the log does not replay to the variant", variant.log});

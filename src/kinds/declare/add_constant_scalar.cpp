@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "edit/variables.h"
 #include "kinds/proposer.h"
 
@@ -10,9 +12,9 @@ Checked<> check(const State& state, const Step& step) {
   const Type type = state.module.type(step.type_id());
   REQUIRE(type.is_number(), "not_a_number_type");
   REQUIRE_OK(check_material(state, type));
-  const Words words = to_words(step.word());
-  REQUIRE(!words.empty() && words == constant_words(type, words.front() | uint64_t{words.back()} << 32),
-          "words_do_not_fit_type");
+  REQUIRE(!step.word().empty(), "words_do_not_fit_type");
+  const uint64_t bits = step.word(0) | uint64_t{step.word(step.word_size() - 1)} << 32;
+  REQUIRE(std::ranges::equal(step.word(), constant_words(type, bits)), "words_do_not_fit_type");
   return Nothing{};
 }
 
