@@ -2,7 +2,7 @@
 
 #include <fmt/ranges.h>
 
-#include <bit>
+#include <algorithm>
 
 #include "base/error.h"
 #include "run/compare.h"
@@ -100,7 +100,8 @@ class AmberWriter {
       : module_(module), inputs_(inputs), interface_(reflect(module, inputs)) {}
 
   std::string script(const Outcome& expected) {
-    line("#!amber");
+    // Lavapipe compiles while Amber waits for the fence.
+    line("#!amber\nSET ENGINE_DATA fence_timeout_ms 60000");
     declare_needs();
     require_suppliable(module_, interface_);
     const bool compute = interface_.stage == spv::ExecutionModelGLCompute;
@@ -143,15 +144,9 @@ class AmberWriter {
 
   void declare_shader(std::string_view stage, std::string_view name, const Words& words) {
     std::string source = disassemble(words);
-    // Amber ends a shader at these letters, even inside a string.
-    const bool as_text = source.find("END") == std::string::npos;
-    if (!as_text) {
-      source.clear();
-      for (const Word word : words)
-        source += fmt::format("{:#04x}\n", fmt::join(std::bit_cast<std::array<uint8_t, 4>>(word), " "));
-    }
-    line("\nSHADER {} {} {} TARGET_ENV spv1.{}\n{}END\n", stage, name, as_text ? "SPIRV-ASM" : "SPIRV-HEX",
-         words[1] >> 8 & 0xff, source);
+    // Amber ends a shader at these letters, even inside a string, where the assembler drops a backslash.
+    for (size_t at = 0; (at = source.find("END", at)) != std::string::npos;) source.insert(++at, "\\");
+    line("\nSHADER {} {} SPIRV-ASM TARGET_ENV spv1.{}\n{}END\n", stage, name, words[1] >> 8 & 0xff, source);
   }
 
   void attach_tested(std::string_view stage) {

@@ -1,5 +1,7 @@
 #include "run/interface.h"
 
+#include <algorithm>
+
 #include "base/error.h"
 #include "ir/annotations.h"
 #include "ir/opcodes.h"

@@ -1,5 +1,6 @@
 #include "run/layout.h"
 
+#include <algorithm>
 #include <bit>
 #include <cstring>
 

@@ -1,5 +1,6 @@
 #include "run/make_inputs.h"
 
+#include <algorithm>
 #include <bit>
 
 #include "base/error.h"

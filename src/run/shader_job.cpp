@@ -1,6 +1,8 @@
 // GraphicsFuzz's shader-job JSON: {"name": {"func": "glUniform2f", "args": [0, 1], "binding": 0}, "$compute": {...}}.
 // Arguments fill a block's numbers in order, each converted to the type that the shader gives it.
 
+#include <algorithm>
+
 #include "base/error.h"
 #include "ir/annotations.h"
 #include "run/interface.h"

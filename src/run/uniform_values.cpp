@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 #include "ir/constants.h"
 #include "run/interface.h"
 #include "run/layout.h"

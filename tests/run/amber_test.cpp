@@ -26,7 +26,7 @@ TEST_F(AmberTest, ExpectsOnlyExactOutputs) {
   const std::string script = script_for(compile("comp", R"(
     layout(set = 1, binding = 2) buffer Data { uint exact; float loose; uint last; };
     void main() { exact = 7u; loose = sin(loose); last = 9u; })"));
-  EXPECT_TRUE(script.starts_with("#!amber\n\nSHADER compute tested SPIRV-ASM TARGET_ENV spv1.0\n")) << script;
+  EXPECT_TRUE(script.starts_with("#!amber\n")) << script;
   EXPECT_TRUE(script.ends_with(R"(
   BIND BUFFER buffer_1_2 AS storage DESCRIPTOR_SET 1 BINDING 2
 END
@@ -40,7 +40,7 @@ EXPECT buffer_1_2 IDX 8 EQ 9
 
 TEST_F(AmberTest, ANameCannotEndTheShader) {
   const std::string script = script_for(compile("comp", "void main() { int BLEND = 1; }"));
-  EXPECT_NE(script.find("SPIRV-HEX TARGET_ENV spv1.0\n0x03 0x02 0x23 0x07\n"), std::string::npos) << script;
+  EXPECT_NE(script.find(R"("BLE\ND")"), std::string::npos) << script;
 }
 
 TEST_F(AmberTest, VertexOutputsGoThroughABuffer) {

@@ -1,5 +1,7 @@
 #include "run/vulkan/descriptors.h"
 
+#include <algorithm>
+
 #include "run/vulkan/needs.h"
 
 namespace morph::run {

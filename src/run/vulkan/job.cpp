@@ -1,5 +1,7 @@
 #include "run/vulkan/job.h"
 
+#include <algorithm>
+
 #include "ir/annotations.h"
 #include "run/layout.h"
 #include "run/vulkan/descriptors.h"

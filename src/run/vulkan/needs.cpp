@@ -160,6 +160,8 @@ VulkanFormat vulkan_format(spv::ImageFormat format) {
 #define FORMAT(spirv, vulkan)   \
   case spv::ImageFormat##spirv: \
     return {#vulkan, VK_FORMAT_##vulkan};
+#include <algorithm>
+
 #include "run/vulkan/formats.def"
 #undef FORMAT
     default:

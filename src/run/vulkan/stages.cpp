@@ -1,5 +1,6 @@
 #include "run/vulkan/stages.h"
 
+#include <algorithm>
 #include <bit>
 
 #include "ir/annotations.h"

@@ -1,5 +1,6 @@
 #include "run/vulkan/worker_death.h"
 
+#include <algorithm>
 #include <csignal>
 #include <sstream>
 
