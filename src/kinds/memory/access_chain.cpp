@@ -36,7 +36,7 @@ Checked<Plan> check(const State& state, const Step& step) {
   constexpr int kMaxIndices = 255;
   const Module& module = state.module;
   const Inst pointer = module.def(step.pointer_id());
-  Plan plan{.site = find_inst(module, step.instruction_to_insert_before())};
+  Plan plan{find_inst(module, step.instruction_to_insert_before()), 0, {}};
   REQUIRE_OK(check_pointer_use(state, pointer, plan.site));
   REQUIRE(step.index_id_size() <= kMaxIndices, "index_out_of_range");
 
