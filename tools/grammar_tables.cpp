@@ -6,6 +6,7 @@
 #include <iostream>
 #include <map>
 #include <nlohmann/json.hpp>
+#include <set>
 #include <sstream>
 #include <string>
 
@@ -36,6 +37,26 @@ std::map<unsigned long, json> sorted_by(const json& entries, KeyOf key_of) {
   std::map<unsigned long, json> sorted;
   for (const json& entry : entries) sorted.emplace(key_of(entry), entry);
   return sorted;
+}
+
+// Each capability with every other that declaring it implies, directly or not.
+std::string implied_capabilities(const json& core) {
+  std::map<std::string, json> by_name;
+  for (const json& kind : core["operand_kinds"]) {
+    if (kind["kind"] != "Capability") continue;
+    for (const json& capability : kind["enumerants"]) by_name[capability["enumerant"]] = capability;
+  }
+  std::set<std::pair<unsigned long, unsigned long>> pairs;
+  for (const auto& [name, declared] : by_name) {
+    for (json pending = declared.value("capabilities", json::array()); !pending.empty(); pending.erase(0)) {
+      const auto implied = by_name.find(pending[0]);
+      if (implied == by_name.end() || !pairs.emplace(value_of(declared), value_of(implied->second)).second) continue;
+      for (const json& next : implied->second.value("capabilities", json::array())) pending.push_back(next);
+    }
+  }
+  std::ostringstream table;
+  for (const auto& [declared, implied] : pairs) table << "{" << declared << "," << implied << "},\n";
+  return "constexpr std::pair<Word, Word> kImpliedCapabilities[] = {\n" + table.str() + "};\n";
 }
 
 class Tables {
@@ -120,6 +141,7 @@ int main(int argc, char** argv) try {
   tables.add_instructions("kOpenClInstructions", load("extinst.opencl.std.100"));
   std::ofstream out(argv[2]);
   tables.write(out);
+  out << implied_capabilities(core);
   return out.flush() ? 0 : 1;
 } catch (const std::exception& error) {
   std::cerr << "grammar-tables: " << error.what() << "\n";

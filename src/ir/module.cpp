@@ -5,6 +5,7 @@
 #include "base/limits.h"
 #include "ir/annotations.h"
 #include "ir/opcodes.h"
+#include "spirv/capabilities.h"
 
 namespace morph {
 namespace {
@@ -27,7 +28,8 @@ Chain<Inst> Module::section(Section section) const {
 }
 
 bool Module::has_capability(spv::Capability capability) const {
-  return std::ranges::any_of(section(Section::Capabilities), [&](Inst inst) { return inst[0] == capability; });
+  return std::ranges::any_of(section(Section::Capabilities),
+                             [&](Inst inst) { return capability_implies(inst[0], capability); });
 }
 
 InstructionSet Module::instruction_set(Id import) const {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "spirv/capabilities.h"
+
 namespace morph {
 namespace {
 
@@ -168,6 +170,10 @@ std::string enumerant_name(std::string_view kind, Word value) {
     if (const Enumerant* enumerant = find_enumerant(candidate, value)) return enumerant->name;
   }
   return std::to_string(value);
+}
+
+bool capability_implies(Word declared, Word wanted) {
+  return declared == wanted || std::ranges::binary_search(kImpliedCapabilities, std::pair(declared, wanted));
 }
 
 bool classify_operands(Word opcode, std::span<const Word> operands, OperandContext context, std::span<Role> roles) {

@@ -126,6 +126,12 @@ TEST(Module, IndexesSurviveManyEditsAtOnePlace) {
   EXPECT_EQ(validation_error(module.words(), {}), std::nullopt);
 }
 
+TEST(Module, HasTheCapabilitiesThatItsOwnImply) {
+  const Module module(assemble("OpCapability GeometryPointSize", "test", "spv1.0"));
+  EXPECT_TRUE(module.has_capability(spv::CapabilityMatrix));
+  EXPECT_FALSE(module.has_capability(spv::CapabilityKernel));
+}
+
 TEST(Module, RefusesACutOffFunction) {
   Words words = small_module();
   words.pop_back();
