@@ -59,6 +59,8 @@ bool takes_any_data(Inst inst, uint32_t word) {
   if (is_access_chain(inst)) return takes_any_index(Use(inst, word));
   if (inst.is(spv::OpImageGather, spv::OpImageSparseGather)) return word != 2;
   if (inst.is(spv::OpImageTexelPointer)) return word == 1;
+  // An input attachment is read at a constant (0, 0).
+  if (inst.is(spv::OpImageRead) && inst.def(0).type()[1] == spv::DimSubpassData) return word != 1;
   if (inst.is(spv::OpExtInst)) {
     const InstructionSet set = inst.module().instruction_set(inst[0]);
     return set == InstructionSet::Glsl || set == InstructionSet::OpenCl;

@@ -56,8 +56,9 @@ Refusal check_replacement(const State& state, Use use, Inst value) {
 }
 
 bool can_gain_synonyms(const State& state, Inst value) {
-  // A constant can have thousands of uses to search, and its decorations do not change its value.
-  return state.facts.can_have_synonyms(value) && (is_constant(value) || decorations(state.module, value.id()).empty());
+  // A constant can have thousands of uses to search, and the only one with a telling decoration is the workgroup size.
+  const bool is_plain = is_constant(value) && !(value.type().lanes() == 3 && value.type().part().is_int());
+  return state.facts.can_have_synonyms(value) && (is_plain || decorations(state.module, value.id()).empty());
 }
 
 void relate_parts(State& state, const Part& a, const Part& b) {

@@ -40,6 +40,7 @@ constexpr const char* kModuleForOperands = R"(
   %Block = OpTypeStruct %int %Array
   %Blocks = OpTypeArray %Block %two
   %Image = OpTypeImage %float 2D 0 0 0 1 Unknown
+  %Attachment = OpTypeImage %float SubpassData 0 0 0 2 Unknown
   %Sampler = OpTypeSampler
   %Sampled = OpTypeSampledImage %Image
   %Blocks_ptr = OpTypePointer StorageBuffer %Blocks
@@ -49,6 +50,7 @@ constexpr const char* kModuleForOperands = R"(
   %blocks = OpVariable %Blocks_ptr StorageBuffer
   %image = OpUndef %Image
   %sampler = OpUndef %Sampler
+  %attachment = OpUndef %Attachment
   %main_fn = OpTypeFunction %void
   %callee_fn = OpTypeFunction %void %local_ptr %int
   %callee = OpFunction %void None %callee_fn
@@ -68,6 +70,7 @@ constexpr const char* kModuleForOperands = R"(
   %atomic = OpAtomicIAdd %int %chain %two %two %one
   %sampled = OpSampledImage %Sampled %image %sampler
   %gather = OpImageGather %vec4 %sampled %at %one ConstOffset %offset
+  %subpass = OpImageRead %vec4 %attachment %offset
   %broadcast = OpGroupNonUniformBroadcast %int %two %one %two
   %cluster = OpGroupNonUniformIAdd %int %two ClusteredReduce %one %two
   %call = OpFunctionCall %void %callee %local %one
@@ -115,6 +118,7 @@ TEST_F(Operands, StructIndicesStayInEveryAccessChain) {
 TEST_F(Operands, WhatMustBeConstantStays) {
   EXPECT_EQ(answers("%atomic", may_replace), "ynny");
   EXPECT_EQ(answers("%gather", may_replace), "nyn-n");
+  EXPECT_EQ(answers("%subpass", may_replace), "yn");
   EXPECT_EQ(answers("%broadcast", may_replace), "nyn");
   EXPECT_EQ(answers("%cluster", may_replace), "n-yn");
 }

@@ -40,7 +40,7 @@ void propose(Proposer& p) {
   step.set_instruction_result_id(inst.id());
   step.set_constant_index_id(p.need_int(inst[index_word(inst)], p.random.coin()));
   // With a constant index, a compiler turns it straight back.
-  if (p.submit(step) && p.random.coin()) hide_number(p, Use(inst, index_word(inst)));
+  if (p.submit(step) && !p.options.classic && p.random.coin()) hide_number(p, Use(inst, index_word(inst)));
 }
 
 }  // namespace

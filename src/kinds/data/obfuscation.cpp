@@ -37,7 +37,7 @@ Id any_uniform_constant(Proposer& p, Type type) {
 
 bool hide_in_uniform(Proposer& p, Use use) {
   const Inst constant = p.module.def(use.id());
-  if (!constant.is(spv::OpConstant)) return false;
+  if (!constant.is(spv::OpConstant) || !suits_classic_replay(p, use)) return false;
   const Words value = constant.operands();
   const UniformFact* fact = any_uniform(p, constant.type(), [&](const UniformFact& one) { return one.value == value; });
   if (fact == nullptr) return false;

@@ -5,6 +5,12 @@
 
 namespace morph::kinds {
 
+bool suits_classic_replay(const Proposer& p, Use use) {
+  const Inst inst = use.inst();
+  return !p.options.classic || !inst.is(spv::OpVectorExtractDynamic, spv::OpVectorInsertDynamic) ||
+         use.word() + 1 != inst.size();
+}
+
 Use replaceable_operand(Proposer& p, Inst inst, const Sampler::Filter& accept) {
   constexpr uint32_t kMostWordsTried = 8;
   const uint32_t first = p.random.below(inst.size());
@@ -77,7 +83,7 @@ Id submit_equation(Proposer& p, Inst site, spv::Op opcode, const Ids& operands) 
 }
 
 bool submit_replacement(Proposer& p, Use use, const Part& synonym) {
-  if (!use || synonym.id == 0) return false;
+  if (!use || synonym.id == 0 || !suits_classic_replay(p, use)) return false;
   const Type type = p.module.type_of(synonym.id).part_at(synonym.path);
   if (type != p.module.type_of(use.id()) &&
       !(p.options.mix_signedness && type.scalar().is_int() && ignores_signedness(use)))

@@ -14,6 +14,10 @@ struct Subject {
   Use use;
 };
 
+// spirv-fuzz takes the index of a vector operation that it made dynamic for a literal, and does not rename it when it
+// copies code. A log for it leaves such an index constant.
+bool suits_classic_replay(const Proposer& p, Use use);
+
 // An operand of `inst` for which a computed value may stand, and whose present value `accept` takes.
 Use replaceable_operand(Proposer& p, Inst inst, const Sampler::Filter& accept);
 Use any_replaceable_use(Proposer& p, const Sampler::Filter& accept);
