@@ -52,6 +52,16 @@ morph_configure(spirv-morph)
 target_link_libraries(spirv-morph PRIVATE morph CLI11::CLI11)
 target_precompile_headers(spirv-morph REUSE_FROM morph)
 
+# A hunt preloads this into a compiler that has crashed, to see its stack.
+add_library(crash-stack MODULE tools/crash_stack.cpp)
+morph_configure(crash-stack)
+target_include_directories(crash-stack PRIVATE src)
+# It must load into any program, so it takes no sanitiser and no library but libc.
+target_compile_options(crash-stack PRIVATE -fno-sanitize=all -fno-exceptions)
+target_link_options(crash-stack PRIVATE -fno-sanitize=all LINKER:--as-needed)
+set_target_properties(crash-stack PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/share/spirv-morph)
+add_dependencies(spirv-morph crash-stack)
+
 morph_sources(bench_sources bench)
 add_executable(spirv-morph-bench EXCLUDE_FROM_ALL ${bench_sources})
 morph_configure(spirv-morph-bench)

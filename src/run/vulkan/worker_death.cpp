@@ -7,7 +7,7 @@
 namespace morph::run {
 namespace {
 
-constexpr size_t kReportedFrames = 8;
+constexpr size_t kReportedFrames = 24;
 
 std::vector<std::string> filled_lines(const std::string& text) {
   std::vector<std::string> lines;

@@ -1,0 +1,119 @@
+#include "cli/hunt_output.h"
+
+#include <nlohmann/json.hpp>
+
+#include "cli/output.h"
+#include "cli/run_arguments.h"
+#include "hunt/report/junit.h"
+#include "hunt/report/page.h"
+#include "hunt/text.h"
+
+namespace morph::cli {
+namespace {
+
+constexpr size_t kLongestDetailShown = 150;
+constexpr size_t kSetAsideShown = 3;
+
+std::string clipped(const std::string& text) {
+  return hunt::printable(text.size() > kLongestDetailShown ? text.substr(0, kLongestDetailShown) + "..." : text);
+}
+
+nlohmann::json results_as_json(const hunt::Results& results) {
+  const hunt::Tallies& tallies = results.tallies;
+  nlohmann::json value = {{"format_version", hunt::kResultsFormatVersion},
+                          {"report", results.folder / hunt::kPageName},
+                          {"seed", tallies.seed ? nlohmann::json(*tallies.seed) : nlohmann::json()},
+                          {"seconds", tallies.seconds},
+                          {"variants", tallies.variants()},
+                          {"steps_by_kind", tallies.steps_by_kind}};
+  for (const char* list : {"targets", "findings", "unshrunk", "own_bugs"}) value[list] = nlohmann::json::array();
+  for (const auto& [name, tally] : tallies.targets) {
+    value["targets"].push_back({{"name", name},
+                                {"target", tally.target},
+                                {"version", tally.version},
+                                {"variants", tally.variants},
+                                {"no_verdict", tally.no_verdict},
+                                {"set_aside", tally.set_aside}});
+  }
+  for (const hunt::Finding& finding : results.findings) {
+    nlohmann::json record = hunt::finding_as_json(finding);
+    record.update(
+        {{"name", finding.name}, {"folder", results.folder_of(finding)}, {"times_seen", results.times_seen(finding)}});
+    value[finding.is_own_bug() ? "own_bugs" : finding.shrunk ? "findings" : "unshrunk"].push_back(record);
+  }
+  return value;
+}
+
+void print_findings_of(const hunt::Results& results, const std::string& target) {
+  for (const hunt::Finding& finding : results.findings) {
+    if (finding.target.name == target) fmt::print("  {}", finding_lines(finding));
+  }
+}
+
+void print_target_summary(const hunt::Results& results, const std::string& name, const hunt::TargetTally& tally) {
+  fmt::print("{}: {}\n", name, hunt::counted(tally.variants, "variant"));
+  print_findings_of(results, name);
+  size_t shown = 0;
+  for (const auto& [shader, reason] : tally.set_aside) {
+    if (shown++ < kSetAsideShown) fmt::print("  Set aside {}: {}\n", shader, clipped(reason));
+  }
+  if (shown > kSetAsideShown) fmt::print("  Set aside {} more, which the report lists.\n", shown - kSetAsideShown);
+}
+
+void print_summary(const hunt::Results& results) {
+  for (const auto& [name, tally] : results.tallies.targets) print_target_summary(results, name, tally);
+  if (std::ranges::any_of(results.findings, &hunt::Finding::is_own_bug)) {
+    fmt::print("Bugs in spirv-morph itself, for which no target is to blame:\n");
+    print_findings_of(results, hunt::self_target().name);
+  }
+  fmt::print("{} in {} and {}. The report is {}\n", hunt::counted(results.bug_count(), "finding"),
+             hunt::counted(results.tallies.variants(), "variant"), hunt::duration_text(results.tallies.seconds),
+             (results.folder / hunt::kPageName).string());
+}
+
+}  // namespace
+
+void OutputArguments::declare(Command& command) {
+  command.flag("--json", json, "Prints the summary as JSON");
+  command.option("--junit", junit, "FILE", "Writes the summary as JUnit XML");
+}
+
+void OutputArguments::check(const Path& folder) const {
+  const bool is_in_folder =
+      !folder.empty() && (folder / junit.filename()).lexically_normal() == junit.lexically_normal();
+  if (!junit.empty() && !is_in_folder) check_writable(junit);
+}
+
+int OutputArguments::present(const hunt::Results& results) const {
+  if (!junit.empty()) write_file(junit, hunt::junit_of(results));
+  if (json) {
+    print_json(results_as_json(results));
+  } else {
+    print_summary(results);
+  }
+  return results.bug_count() != 0 ? kFoundFault : 0;
+}
+
+void TargetArguments::declare(Command& command, const std::string& when_absent) {
+  command.option("--target", targets, "TARGET",
+                 "spirv-opt[=PATH], spirv-cross[=PATH], vulkan[=MANIFEST], vulkan-compile[=MANIFEST], or command=LINE "
+                 "with {in} and perhaps {out}. Repeatable. Default: " +
+                     when_absent);
+  command.option("--config", config, "FILE", "Targets with their names, environments and limits, as JSON");
+}
+
+std::vector<hunt::TargetSpec> TargetArguments::read(const hunt::TargetSpec& defaults) const {
+  std::vector<hunt::TargetSpec> specs;
+  if (!config.empty()) specs = hunt::read_config(config, defaults);
+  for (const std::string& text : targets)
+    specs.push_back(hunt::parse_target(text, std::filesystem::current_path(), defaults));
+  return specs;
+}
+
+std::string finding_lines(const hunt::Finding& finding) {
+  const std::string size = finding.shrunk ? hunt::counted(finding.steps.size(), "step") : "not yet shrunk";
+  return hunt::printable(
+      fmt::format("{}: {} ({})\n      {}\n", finding.name, finding.title(), size, clipped(finding.detail)));
+}
+
+}  // namespace morph::cli

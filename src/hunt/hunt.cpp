@@ -1,0 +1,157 @@
+#include "hunt/hunt.h"
+
+#include <future>
+#include <random>
+
+#include "base/error.h"
+#include "hunt/job.h"
+#include "hunt/report/page.h"
+
+namespace morph::hunt {
+namespace {
+
+constexpr std::chrono::milliseconds kTick(100);
+constexpr double kSecondsBetweenSaves = 2;
+constexpr double kSecondsBetweenPages = 15;
+// For shrinking and reducing what has been found when the time is up: half of that time, within these bounds.
+constexpr double kLeastGrace = 15;
+constexpr double kMostGrace = 120;
+
+// The folder's tallies, made ready for this run. Seeds and stack offsets hold for one sequence and one build only.
+Tallies opening_tallies(const HuntOptions& options) {
+  const auto refuse = [&](const std::string& what) {
+    fail("{}: it holds {}; choose another folder with -o", options.folder.string(), what);
+  };
+  const std::string shard = fmt::format("{}/{}", options.shard, options.shards);
+  const uint64_t seed = options.seed ? *options.seed : std::random_device()();
+  Tallies tallies = read_tallies(options.folder).value_or(Tallies{seed, shard});
+  if (!tallies.seed) refuse("merged results");
+  if (options.seed && options.seed != tallies.seed)
+    refuse(fmt::format("a hunt with --seed {}", tallies.seed.value_or(0)));
+  if (tallies.shard != shard) refuse("a hunt with --shard " + tallies.shard);
+  for (const TargetSpec& spec : options.targets) {
+    TargetTally& tally = tallies.targets[spec.name];
+    const bool differs = tally.target != spec.text() || tally.version != spec.version;
+    if (differs && tally.variants != 0) {
+      refuse(fmt::format("a hunt on {}{}", tally.target, tally.version.empty() ? "" : " (" + tally.version + ")"));
+    }
+    tally.target = spec.text();
+    tally.version = spec.version;
+  }
+  return tallies;
+}
+
+// Starts the jobs, and keeps the clock, the store and the page for them.
+class Supervisor {
+ public:
+  explicit Supervisor(Campaign& campaign) : campaign_(campaign), options_(campaign.options) {
+    const Results before = campaign.ledger.snapshot();
+    earlier_seconds_ = before.tallies.seconds;
+    std::ranges::copy_if(before.findings, std::back_inserter(campaign.left_over),
+                         [](const Finding& finding) { return !finding.shrunk; });
+    // A run that has no time left is there to finish what is left, however long that takes.
+    if (options_.seconds > earlier_seconds_) {
+      campaign.closing_time =
+          options_.seconds - earlier_seconds_ + std::clamp(options_.seconds / 2, kLeastGrace, kMostGrace);
+    }
+    keep_time(before);
+  }
+
+  // The futures' own destructors then wait for the jobs.
+  ~Supervisor() { campaign_.cancel = true; }
+  Supervisor(const Supervisor&) = delete;
+  Supervisor& operator=(const Supervisor&) = delete;
+
+  Results run() {
+    for (uint32_t number = 0; number < options_.jobs; ++number) {
+      jobs_.push_back(std::async(std::launch::async, [this, number] { work(number); }));
+    }
+    for (std::future<void>& job : jobs_) {
+      do tick();
+      while (job.wait_for(kTick) != std::future_status::ready);
+    }
+    Results results = current();
+    save(results, true);
+    for (std::future<void>& job : jobs_) job.get();
+    return results;
+  }
+
+ private:
+  void work(uint32_t number) {
+    try {
+      run_job(campaign_, number);
+    } catch (const Cancelled&) {
+      return;
+    } catch (...) {
+      campaign_.cancel = true;
+      throw;
+    }
+  }
+
+  Results current() {
+    campaign_.ledger.update([&](Tallies& tallies) {
+      if (!campaign_.closing) tallies.seconds = earlier_seconds_ + campaign_.watch.seconds();
+      campaign_.schedule.record_in(tallies);
+    });
+    Results results = campaign_.ledger.snapshot();
+    results.sort_findings();
+    return results;
+  }
+
+  void keep_time(const Results& results) {
+    const bool has_enough = std::ranges::any_of(results.findings, [&](const Finding& finding) {
+      return finding.shrunk && finding.counts() && std::ranges::count(options_.stop_at, finding.verdict) != 0;
+    });
+    if (has_enough || (options_.seconds != 0 && results.tallies.seconds >= options_.seconds)) campaign_.closing = true;
+    const bool is_overdue = campaign_.closing_time != 0 && campaign_.watch.seconds() > campaign_.closing_time;
+    if (is_overdue || (options_.interrupt != nullptr && *options_.interrupt)) campaign_.cancel = true;
+  }
+
+  void tick() {
+    const uint64_t revision = campaign_.ledger.revision();
+    const Results results = current();
+    keep_time(results);
+    options_.on_progress(results);
+    if (revision == shown_revision_ && since_save_.seconds() < kSecondsBetweenSaves) return;
+    save(results, revision != shown_revision_ || since_page_.seconds() > kSecondsBetweenPages);
+    shown_revision_ = revision;
+  }
+
+  void save(const Results& results, bool with_page) {
+    write_tallies(results.folder, results.tallies);
+    since_save_ = {};
+    if (!with_page) return;
+    write_page(results);
+    since_page_ = {};
+  }
+
+  Campaign& campaign_;
+  const HuntOptions& options_;
+  double earlier_seconds_ = 0;
+  uint64_t shown_revision_ = UINT64_MAX;
+  Stopwatch since_save_;
+  Stopwatch since_page_;
+  std::vector<std::future<void>> jobs_;
+};
+
+}  // namespace
+
+Results hunt(const HuntOptions& options) {
+  Corpus corpus(options.shaders, options.validator, options.size);
+  const ResultsLock lock(options.folder);
+  const Tallies tallies = opening_tallies(options);
+  write_tallies(options.folder, tallies);
+  Ledger ledger(read_results(options.folder), options.on_finding);
+  Schedule schedule(options, tallies);
+  const Workspace workspace;
+  Campaign campaign{options, corpus, ledger, schedule, workspace};
+  Results results = Supervisor(campaign).run();
+  if (schedule.are_all_retired() && results.bug_count() == 0) {
+    const std::string& name = options.targets[0].name;
+    const auto& [shader, reason] = *results.tallies.targets.at(name).set_aside.begin();
+    fail("every shader was set aside, such as {} on {}: {}", shader, name, reason);
+  }
+  return results;
+}
+
+}  // namespace morph::hunt

@@ -1,0 +1,239 @@
+#include "hunt/investigation.h"
+
+#include <set>
+
+#include "engine/sentence.h"
+#include "engine/shrink/shrink.h"
+#include "hunt/results/script.h"
+#include "hunt/stopwatch.h"
+#include "hunt/targets/judge.h"
+#include "hunt/text.h"
+#include "kinds/registry.h"
+#include "log/log_file.h"
+
+namespace morph::hunt {
+namespace {
+
+// A crash through freed memory need not happen every time.
+constexpr int kTriesToRepeatCrash = 4;
+constexpr uint32_t kMostShrinkTests = 1000;
+constexpr uint32_t kMostExhaustionTests = 150;
+// Beyond this, a compiler that passes a limit may just be slow on a large module.
+constexpr size_t kLargestGrowthOfHang = 3;
+constexpr size_t kWordsOfSlackForHang = 2000;
+
+bool has_kind(const Log& log, std::string_view kind) {
+  return std::ranges::any_of(log.transformation(), [&](const auto& step) { return kind_of(step)->name == kind; });
+}
+
+Log without_steps(const Log& log, const std::function<bool(const pb::Transformation&)>& goes) {
+  Log rest;
+  *rest.mutable_provenance() = log.provenance();
+  for (const pb::Transformation& step : log.transformation()) {
+    if (!goes(step)) *rest.add_transformation() = step;
+  }
+  return rest;
+}
+
+std::vector<std::string> telling_kinds(const Log& log) {
+  std::set<std::string> all;
+  std::set<std::string> telling;
+  for (const pb::Transformation& step : log.transformation()) {
+    all.emplace(kind_of(step)->name);
+    if (!kind_of(step)->kind->info.prepares) telling.emplace(kind_of(step)->name);
+  }
+  if (telling.empty()) return {all.begin(), all.end()};
+  return {telling.begin(), telling.end()};
+}
+
+// The kind of its last telling step, for which the earlier ones set the scene.
+std::string trigger_of(const Finding& finding) {
+  std::string last;
+  for (const Finding::Step& step : finding.steps) {
+    if (std::ranges::count(finding.kinds, step.kind) != 0) last = step.kind;
+  }
+  return last;
+}
+
+}  // namespace
+
+Observation Investigation::test(const Words& module, const Flags& flags, double margin) {
+  return target_.test(module, {trial_.shader, flags, trial_.baseline, margin});
+}
+
+Observation Investigation::soundness(const Words& module, const Symptom& symptom) const {
+  if (&target_ == &self_) return {};
+  // On a driver, a variant with undefined behaviour could do anything.
+  const bool runs = symptom.verdict == Verdict::WrongResult || target_.spec().type == TargetType::Vulkan;
+  return judge_variant(module, *trial_.shader, runs);
+}
+
+void Investigation::examine(Variant variant, Observation seen) {
+  const Flags passes = target_.passes(trial_.flags);
+  if (ledger_.count_if_known(name(), seen, passes)) return;
+  const Observation own = soundness(variant.words, seen);
+  if (own.is_failure()) return Investigation(self_, self_, ledger_, {trial_.shader}).examine(std::move(variant), own);
+  if (own.verdict == Verdict::None) return give_up(own.detail);
+
+  Blame blame{trial_.flags, seen};
+  // Each test of a hang takes seconds, so its pass is left until the variant is small.
+  if (!seen.is_exhaustion()) blame = first_failing_pass(variant.words, blame);
+  const Flags suspects = blame.pass.empty() ? passes : Flags{blame.pass};
+  if (const auto known = ledger_.count_if_known(name(), blame.seen, suspects)) return ledger_.add_symptom(*known, seen);
+  if (blame.seen.signature.empty() && is_repeat(variant, seen, suspects)) return;
+  if (!seen.is_exhaustion()) return confirm_and_shrink(variant, seen, blame);
+
+  if (!ledger_.has_time_for_exhaustion(name())) return give_up("over a limit, with no time left to look into it");
+  const Stopwatch watch;
+  confirm_and_shrink(variant, seen, blame);
+  ledger_.spend_on_exhaustion(name(), watch.seconds());
+}
+
+// With no signature to go by, a failure is a repeat if it goes away with the steps that trigger a known bug. If it
+// stays, those steps stay out, so that shrinking cannot drift to the known bug.
+bool Investigation::is_repeat(Variant& variant, Observation& seen, const Flags& suspects) {
+  const Original& original = trial_.shader->original;
+  for (const Finding& known : ledger_.lookalikes(name(), seen, suspects)) {
+    if (!std::ranges::all_of(known.kinds, [&](const std::string& kind) { return has_kind(variant.log, kind); }))
+      continue;
+    const std::string trigger = trigger_of(known);
+    const auto goes = [&](const pb::Transformation& step) { return trigger.empty() || kind_of(step)->name == trigger; };
+    Variant rest = replay(original, without_steps(variant.log, goes)).variant;
+    Observation then = test(rest.words, trial_.flags);
+    // A bug that needs no step is the known one if the original shows it.
+    if (then.matches(seen) == trigger.empty()) {
+      ledger_.count_repeat(known.name);
+      return true;
+    }
+    if (trigger.empty() || soundness(rest.words, then).verdict != Verdict::Fine) continue;
+    variant = std::move(rest);
+    seen = std::move(then);
+  }
+  return false;
+}
+
+std::optional<Observation> Investigation::repeated(const Words& module, const Symptom& symptom, const Flags& flags) {
+  for (int tries = symptom.verdict == Verdict::Crash ? kTriesToRepeatCrash : 1; tries > 0; --tries) {
+    target_.start_afresh();
+    Observation again = test(module, flags, symptom.is_exhaustion() ? kExhaustionMargin : 1);
+    if (!again.matches(symptom)) continue;
+    // If the original has stopped working too, something has happened to the machine or to the compiler.
+    const bool could_be_surroundings = symptom.verdict == Verdict::Rejected || symptom.is_exhaustion();
+    if (could_be_surroundings && test(trial_.shader->original.words, target_.usual_flags()).is_failure()) break;
+    return again;
+  }
+  give_up(symptom.is_exhaustion() ? "slow or large, but it ends" : "a failure did not repeat");
+  return std::nullopt;
+}
+
+void Investigation::confirm_and_shrink(const Variant& variant, const Symptom& first, const Blame& blame) {
+  const auto again = repeated(variant.words, blame.seen, blame.flags);
+  if (!again) return;
+  const auto unshrunk = ledger_.begin(evidence_of(variant, {blame.flags, *again, blame.pass}));
+  if (!unshrunk) return;
+  ledger_.add_symptom(unshrunk->name, first);
+  shrink_stored(*unshrunk, variant.log);
+}
+
+void Investigation::shrink_stored(const Finding& unshrunk, const Log& log) {
+  const Original& original = trial_.shader->original;
+  const Path progress = ledger_.folder() / unshrunk.place() / "progress.transformations";
+  const Log start = std::filesystem::exists(progress) ? read_log(progress) : log;
+
+  // Under the flags that it was found with, so that a bug that -O shows ends as a small module that -O fails on.
+  Blame found{trial_.flags};
+  static_cast<Symptom&>(found.seen) = unshrunk;
+  if (unshrunk.flags != trial_.flags) found.seen = test(replay(original, start).variant.words, trial_.flags);
+  const auto shows = [&](const Words& module) {
+    Observation seen = test(module, found.flags);
+    if (!seen.is_failure() || !seen.matches(found.seen) || soundness(module, seen).verdict != Verdict::Fine)
+      return false;
+    found.seen = std::move(seen);
+    return true;
+  };
+  ShrinkOptions options{.max_tests = unshrunk.is_exhaustion() ? kMostExhaustionTests : kMostShrinkTests};
+  options.on_progress = [&](const Variant& best, uint32_t) { write_file(progress, best.log.SerializeAsString()); };
+  ShrinkResult result = shrink(original, start, shows, options);
+  if (!result.start_is_interesting && unshrunk.verdict == Verdict::Crash) {
+    options.repeat = kTriesToRepeatCrash;
+    result = shrink(original, start, shows, options);
+  }
+  const Variant& best = result.best;
+  const bool is_large = best.words.size() > kLargestGrowthOfHang * original.words.size() + kWordsOfSlackForHang;
+  if (!result.start_is_interesting || (unshrunk.is_exhaustion() && is_large)) {
+    give_up(result.start_is_interesting ? "slow or large, but only on a large variant" : "a failure did not repeat");
+    return ledger_.abandon(unshrunk);
+  }
+
+  const Blame blame = fewest_passes(best.words, found);
+  const auto last = repeated(best.words, blame.seen, blame.flags);
+  if (!last) return ledger_.abandon(unshrunk);
+  Evidence evidence = evidence_of(best, {blame.flags, *last, blame.pass});
+  Finding& finding = evidence.finding;
+  finding.shrunk = true;
+  finding.shader = unshrunk.shader;
+  finding.steps_at_start = unshrunk.steps_at_start;
+  finding.found_as = found.seen.detail;
+  finding.kinds = telling_kinds(best.log);
+  finding.awaits_reduction = shows_without_us(finding, evidence.recipe);
+  for (const pb::Transformation& step : best.log.transformation()) {
+    finding.steps.push_back({std::string(kind_of(step)->name), printable(sentence_for(step))});
+  }
+  ledger_.finish(unshrunk, std::move(evidence));
+}
+
+// A crash or wrong result may only be the echo of an earlier pass's invalid output, so any failure counts.
+Investigation::Blame Investigation::first_failing_pass(const Words& module, Blame whole) {
+  Flags passes = target_.passes(whole.flags);
+  if (passes.empty()) return whole;
+  Observation seen = passes == whole.flags ? whole.seen : test(module, passes);
+  if (!seen.is_failure()) return whole;
+  for (size_t fine = 0; passes.size() - fine > 1;) {
+    const Flags prefix(passes.begin(), passes.begin() + static_cast<std::ptrdiff_t>((fine + passes.size()) / 2));
+    Observation then = test(module, prefix);
+    if (then.is_failure() && soundness(module, then).verdict == Verdict::Fine) {
+      passes = prefix;
+      seen = std::move(then);
+    } else {
+      fine = prefix.size();
+    }
+  }
+  // The compiler validates its input before any pass.
+  if (passes.size() == 1) {
+    if (Observation bare = test(module, {}); bare.is_failure()) return {{}, std::move(bare)};
+  }
+  return {passes, std::move(seen), pass_name(passes.back())};
+}
+
+Investigation::Blame Investigation::fewest_passes(const Words& module, const Blame& whole) {
+  Blame blame = first_failing_pass(module, whole);
+  if (blame.pass.empty()) return blame;
+  for (size_t at = blame.flags.size() - 1; at-- > 0;) {
+    Flags fewer = blame.flags;
+    fewer.erase(fewer.begin() + static_cast<std::ptrdiff_t>(at));
+    if (!target_.allows(fewer)) continue;
+    if (Observation seen = test(module, fewer); seen.matches(blame.seen)) blame = {fewer, std::move(seen)};
+  }
+  return first_failing_pass(module, blame);
+}
+
+Evidence Investigation::evidence_of(const Variant& variant, const Blame& blame) const {
+  Evidence evidence{
+      {}, trial_.shader, variant, blame.seen, target_.recipe({trial_.shader, blame.flags, trial_.baseline})};
+  Finding& finding = evidence.finding;
+  static_cast<Symptom&>(finding) = blame.seen;
+  finding.target = target_.spec();
+  finding.detail = blame.seen.detail;
+  finding.frames = blame.seen.frames;
+  finding.flags = blame.flags;
+  finding.pass = blame.pass;
+  finding.found_with = trial_.flags;
+  finding.commands = plain_commands(finding, evidence.recipe);
+  finding.shader = printable(trial_.shader->original.name);
+  finding.seed = variant.log.provenance().seed();
+  finding.steps_at_start = static_cast<uint32_t>(variant.log.transformation_size());
+  finding.original_seconds = trial_.baseline.value_or(Baseline()).cpu_seconds;
+  return evidence;
+}
+
+}  // namespace morph::hunt

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "hunt/ledger.h"
+
+namespace morph::hunt {
+
+// Takes one failure to a finding, a repeat of one, our own bug, or no verdict. Its methods may throw Cancelled.
+class Investigation {
+ public:
+  // `self` is the job's target for our own bugs.
+  Investigation(Target& target, Target& self, Ledger& ledger, Trial trial)
+      : target_(target), self_(self), ledger_(ledger), trial_(std::move(trial)) {}
+
+  void examine(Variant variant, Observation seen);
+  // Goes on with a failure that was confirmed and stored, perhaps by an earlier run.
+  void shrink_stored(const Finding& unshrunk, const Log& log);
+
+ private:
+  // A failure, with flags that give it.
+  struct Blame {
+    Flags flags;
+    Observation seen;
+    // The last of the flags, if it is the first pass to go wrong.
+    std::string pass;
+  };
+
+  const std::string& name() const { return target_.spec().name; }
+  void give_up(const std::string& reason) { ledger_.count_no_verdict(name(), reason); }
+  Observation test(const Words& module, const Flags& flags, double margin = 1);
+  Observation soundness(const Words& module, const Symptom& symptom) const;
+
+  bool is_repeat(Variant& variant, Observation& seen, const Flags& suspects);
+  std::optional<Observation> repeated(const Words& module, const Symptom& symptom, const Flags& flags);
+  void confirm_and_shrink(const Variant& variant, const Symptom& first, const Blame& blame);
+  Blame first_failing_pass(const Words& module, Blame whole);
+  Blame fewest_passes(const Words& module, const Blame& whole);
+  Evidence evidence_of(const Variant& variant, const Blame& blame) const;
+
+  Target& target_;
+  Target& self_;
+  Ledger& ledger_;
+  Trial trial_;
+};
+
+}  // namespace morph::hunt

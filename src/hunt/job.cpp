@@ -1,0 +1,140 @@
+#include "hunt/job.h"
+
+#include "hunt/investigation.h"
+#include "hunt/reduce.h"
+#include "kinds/registry.h"
+
+namespace morph::hunt {
+namespace {
+
+constexpr double kShareForReducing = 0.15;
+constexpr double kLongestReduction = 30;
+constexpr double kShortestReduction = 1;
+
+// Short variants cost a compiler little and meet few known bugs. Long ones reach deeper.
+uint32_t drawn_steps(Random& random) {
+  const uint32_t least = random.pick({60U, 150U, 150U, 300U, 300U, 660U});
+  return random.between(least, 3 * least);
+}
+
+class Job {
+ public:
+  Job(Campaign& campaign, uint32_t number)
+      : campaign_(campaign), options_(campaign.options), ledger_(campaign.ledger), number_(number) {}
+
+  void run() {
+    for (size_t at = 0; (at = campaign_.next_left_over++) < campaign_.left_over.size();)
+      resume(campaign_.left_over[at]);
+    while (!campaign_.closing) {
+      // Reducing finds nothing new, so it takes a small share of the time, and the rest of it comes at the end.
+      if (reducing_seconds_ + kLongestReduction < kShareForReducing * campaign_.watch.seconds()) reduce_one();
+      const auto turn = campaign_.schedule.next();
+      if (!turn) break;
+      take(*turn);
+    }
+    while (reduce_one()) {
+    }
+  }
+
+ private:
+  Target& target_for(const TargetSpec& spec) {
+    std::unique_ptr<Target>& target = targets_[spec.name];
+    if (!target) {
+      target =
+          make_target(spec, campaign_.workspace.folder(fmt::format("{}-{}", number_, spec.name)), campaign_.cancel);
+    }
+    return *target;
+  }
+
+  // Null if the finding's target takes no part in this run.
+  Target* target_of(const Finding& finding) {
+    if (finding.is_own_bug()) return &target_for(finding.target);
+    const auto spec = std::ranges::find(options_.targets, finding.target.name, &TargetSpec::name);
+    return spec != options_.targets.end() ? &target_for(*spec) : nullptr;
+  }
+
+  Investigation investigation(Target& target, const Trial& trial) {
+    return {target, target_for(self_target()), ledger_, trial};
+  }
+
+  void resume(const Finding& unshrunk) {
+    Target* target = target_of(unshrunk);
+    if (target == nullptr) return;
+    const StoredCase stored = read_case(ledger_.folder() / unshrunk.place());
+    const Trial trial{&stored.shader, unshrunk.found_with, run_original(*target, stored.shader).baseline};
+    investigation(*target, trial).shrink_stored(unshrunk, stored.log);
+  }
+
+  void take(const Schedule::Turn& turn) {
+    const Stopwatch watch;
+    Target& target = target_for(options_.targets[turn.target]);
+    Random random(~turn.seed);
+    const auto ready =
+        campaign_.corpus.draw(target, random, ledger_, [&](const Shader& shader, const OriginalRun& run) {
+          investigation(target, {&shader, target.usual_flags(), run.baseline})
+              .examine({shader.original.words, log_of_no_steps(shader.original)}, run.observation);
+        });
+    if (!ready) return campaign_.schedule.retire(turn.target);
+
+    GenerateOptions generation = options_.generate;
+    generation.seed = turn.seed;
+    if (!generation.steps) generation.steps = drawn_steps(random);
+    Steering steering = ledger_.steering(target.spec().name, random);
+    if (generation.only_kinds.empty()) generation.avoided_kinds = std::move(steering.kinds);
+    Variant variant = generate(ready->shader->original, generation);
+    const Trial trial{ready->shader, target.draw_flags(random, steering.passes), ready->baseline};
+    Observation seen = target.test(variant.words, trial);
+    count_kinds(variant.log);
+    if (seen.verdict == Verdict::None) ledger_.count_no_verdict(target.spec().name, seen.detail);
+    if (seen.is_failure()) investigation(target, trial).examine(std::move(variant), std::move(seen));
+    campaign_.schedule.done(turn, watch.seconds());
+  }
+
+  static Log log_of_no_steps(const Original& original) {
+    Log log;
+    *log.mutable_provenance() = original.provenance();
+    return log;
+  }
+
+  void count_kinds(const Log& log) {
+    std::unordered_map<const RegisteredKind*, uint64_t> counts;
+    for (const pb::Transformation& step : log.transformation()) ++counts[kind_of(step)];
+    ledger_.update([&](Tallies& tallies) {
+      for (const auto& [kind, count] : counts) tallies.steps_by_kind[std::string(kind->name)] += count;
+    });
+  }
+
+  // What is left of the time is split among the findings that wait.
+  double seconds_for_reduction() const {
+    if (campaign_.closing_time == 0) return kLongestReduction;
+    const double left = campaign_.closing_time - campaign_.watch.seconds() - kShortestReduction;
+    const size_t rounds = 1 + ledger_.unclaimed_reductions() / options_.jobs;
+    return std::clamp(left / static_cast<double>(rounds), kShortestReduction, kLongestReduction);
+  }
+
+  bool reduce_one() {
+    const auto finding = spirv_reduce_ ? ledger_.claim_reduction() : std::nullopt;
+    if (!finding || !spirv_reduce_) return false;
+    if (Target* target = target_of(*finding)) {
+      const Stopwatch watch;
+      reduce_module(*spirv_reduce_, *target, *finding, ledger_.folder() / finding->place(), seconds_for_reduction());
+      ledger_.end_reduction(*finding);
+      reducing_seconds_ += watch.seconds();
+    }
+    return true;
+  }
+
+  Campaign& campaign_;
+  const HuntOptions& options_;
+  Ledger& ledger_;
+  uint32_t number_;
+  std::map<std::string, std::unique_ptr<Target>> targets_;
+  std::optional<Path> spirv_reduce_ = options_.reduce ? run::find_program("spirv-reduce") : std::nullopt;
+  double reducing_seconds_ = 0;
+};
+
+}  // namespace
+
+void run_job(Campaign& campaign, uint32_t number) { Job(campaign, number).run(); }
+
+}  // namespace morph::hunt

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "hunt/corpus.h"
+#include "hunt/schedule.h"
+#include "hunt/stopwatch.h"
+#include "hunt/workspace.h"
+
+namespace morph::hunt {
+
+// What the jobs of one run of a hunt share.
+struct Campaign {
+  const HuntOptions& options;
+  Corpus& corpus;
+  Ledger& ledger;
+  Schedule& schedule;
+  const Workspace& workspace;
+  // The failures that an earlier run left unshrunk, and the next one to take.
+  std::vector<Finding> left_over;
+  std::atomic<size_t> next_left_over = 0;
+
+  Stopwatch watch;
+  // No more variants are made, but shrinking and reducing go on until the watch shows `closing_time`.
+  std::atomic<bool> closing = false;
+  double closing_time = 0;
+  std::atomic<bool> cancel = false;
+};
+
+// One job's share of the hunt, on the calling thread. Throws Cancelled or Error.
+void run_job(Campaign& campaign, uint32_t number);
+
+}  // namespace morph::hunt

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "run/outcome.h"
+
+namespace morph::hunt {
+
+enum class Verdict : uint8_t { Fine, None, Crash, Rejected, InvalidOutput, WrongResult, Hang, RunawayMemory };
+
+// As in stored files and JSON output.
+constexpr std::array<std::string_view, 8> kVerdictNames = {"fine",           "no-verdict",   "crash", "rejected",
+                                                           "invalid-output", "wrong-result", "hang",  "runaway-memory"};
+
+inline std::string_view verdict_name(Verdict verdict) { return kVerdictNames.at(static_cast<size_t>(verdict)); }
+// Nothing unless it names a failure.
+std::optional<Verdict> failure_named(std::string_view name);
+
+// What can be told about a failure before it is shrunk.
+struct Symptom {
+  Verdict verdict = Verdict::Fine;
+  // Stack frames or a message that is the same each time that one bug shows. Wrong results and exhaustion have none.
+  std::string signature;
+
+  bool is_failure() const { return verdict >= Verdict::Crash; }
+  bool is_exhaustion() const { return verdict == Verdict::Hang || verdict == Verdict::RunawayMemory; }
+  // Which limit a runaway compiler passes first is chance.
+  bool matches(const Symptom& other) const {
+    return is_exhaustion() ? other.is_exhaustion() : verdict == other.verdict && signature == other.signature;
+  }
+};
+
+// What a target did with one module.
+struct Observation : Symptom {
+  // One line: what went wrong, or why there is no verdict.
+  std::string detail;
+  // What the target printed.
+  std::string log;
+  // For a crash, innermost first.
+  std::vector<std::string> frames;
+  // As a shell would report it.
+  int exit_status = 0;
+  double cpu_seconds = 0;
+  uint64_t peak_bytes = 0;
+  // What a compiler wrote, if it is SPIR-V or GLSL.
+  Words output;
+  std::string glsl;
+  // What running the module gave, or the compiler's output.
+  run::Outcome actual;
+
+  void conclude(Verdict conclusion, std::string reason, std::string failure_signature = "") {
+    verdict = conclusion;
+    detail = std::move(reason);
+    signature = std::move(failure_signature);
+  }
+};
+
+}  // namespace morph::hunt

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "hunt/recheck.h"
+#include "hunt/results/results.h"
+
+// JUnit XML, for CI.
+namespace morph::hunt {
+
+// A suite for each target, with a failure for each finding, or one passing case if there is none. Our own bugs, and
+// targets that tested nothing, are skipped cases.
+std::string junit_of(const Results& results);
+
+// A case for each finding, which passes if it is fixed.
+std::string junit_of(const std::vector<Recheck>& rechecks);
+
+}  // namespace morph::hunt

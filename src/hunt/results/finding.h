@@ -1,0 +1,68 @@
+#pragma once
+
+#include "hunt/observation.h"
+#include "hunt/targets/spec.h"
+
+namespace morph::hunt {
+
+// Of hunt.sqlite, finding.json, the files beside it and the JSON output.
+constexpr uint32_t kResultsFormatVersion = 1;
+
+// One bug, as its finding.json describes it.
+struct Finding : Symptom {
+  struct Step {
+    std::string kind;
+    std::string sentence;
+  };
+
+  // Its folder's name.
+  std::string name;
+  TargetSpec target;
+  std::string detail;
+  std::vector<std::string> frames;
+  // The fewest that show it, and the last of those passes.
+  Flags flags;
+  std::string pass;
+  // The flags with which the hunt met it, and what they give for the variant.
+  Flags found_with;
+  std::string found_as;
+  // Shell lines that show it, as a maintainer would type them. Empty if it takes spirv-morph.
+  std::vector<std::string> commands;
+
+  std::string shader;
+  uint64_t seed = 0;
+  uint32_t steps_at_start = 0;
+  // Empty until it is shrunk.
+  std::vector<Step> steps;
+  // The kinds of those steps, without the ones that only prepare the ground. Sorted.
+  std::vector<std::string> kinds;
+  // The original's CPU time on the target.
+  double original_seconds = 0;
+  // Into the hunt.
+  double found_seconds = 0;
+  bool shrunk = false;
+  // Whether spirv-reduce has yet to try.
+  bool awaits_reduction = false;
+
+  bool is_own_bug() const { return target.type == TargetType::Self; }
+  // A hang may yet turn out to be a large variant that is merely slow.
+  bool counts() const { return !is_own_bug() && (shrunk || !is_exhaustion()); }
+  // Within the results folder.
+  Path place() const;
+  // Without the target's name.
+  std::string title() const;
+  // The same for the same bug, in any hunt on this build of the target.
+  std::string group_name() const;
+};
+
+// Whether two shrunk findings are taken to be one bug.
+bool are_one_bug(const Finding& first, const Finding& second);
+// Whether `other`, of the same bug, says more exactly what it takes.
+bool is_simpler(const Finding& other, const Finding& kept);
+
+nlohmann::json finding_as_json(const Finding& finding);
+void write_finding(const Path& folder, const Finding& finding);
+// Throws Error.
+Finding read_finding(const Path& folder);
+
+}  // namespace morph::hunt

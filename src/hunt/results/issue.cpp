@@ -1,0 +1,99 @@
+#include "hunt/results/issue.h"
+
+#include "hunt/results/evidence.h"
+#include "hunt/text.h"
+
+namespace morph::hunt {
+namespace {
+
+// GitHub takes 65,536 characters in an issue.
+constexpr size_t kLongestQuote = 24'000;
+constexpr size_t kStepsListed = 30;
+
+// Between more backticks than it holds, so that nothing in it is read as Markdown.
+std::string fenced(const std::string& text, std::string_view language = "text") {
+  std::string fence = "```";
+  while (text.find(fence) != std::string::npos) fence += '`';
+  return fmt::format("{}{}\n{}{}{}\n\n", fence, language, printable(text), text.ends_with('\n') ? "" : "\n", fence);
+}
+
+std::string folded(std::string_view summary, const std::string& text, std::string_view language) {
+  if (text.empty() || text.size() > kLongestQuote) return "";
+  return fmt::format("<details><summary>{}</summary>\n\n{}</details>\n\n", summary, fenced(text, language));
+}
+
+std::string what_happens(const Path& folder, const Finding& finding) {
+  std::string text = finding.detail + "\n";
+  for (const std::string& frame : finding.frames) text += fmt::format("    at {}\n", frame);
+  const std::string differences = text_if_present(folder / "differences.txt");
+  return fenced(differences.empty() ? text : text + "\n" + differences);
+}
+
+std::string how_to_reproduce(const Path& folder, const Finding& finding) {
+  const std::string reduced = text_if_present(folder / "reduced.spvasm");
+  std::string lines;
+  for (const auto& [name, value] : finding.target.environment)
+    lines += "export " + shell_word(name + "=" + value) + "\n";
+  for (const std::string& command : finding.commands) {
+    lines += (reduced.empty() ? command : replaced(command, "variant.spv", "reduced.spv")) + "\n";
+  }
+  if (std::filesystem::exists(folder / "variant.amber")) lines += "amber variant.amber\n";
+  std::string text = "## To reproduce\n\n" + (lines.empty() ? "" : fenced(lines, "sh"));
+  if (finding.found_with != finding.flags && !finding.found_as.empty()) {
+    text += fmt::format("It was found with other flags, which give this for `variant.spv`:\n\n{}",
+                        fenced(shell_words(finding.found_with) + "\n" + finding.found_as));
+  }
+  text += "The attached `reproduce.sh` exits with status 0 while the bug shows.\n\n";
+  return text + (reduced.empty() ? folded("variant.spvasm", text_if_present(folder / "variant.spvasm"), "text")
+                                 : folded("reduced.spvasm", reduced, "text"));
+}
+
+std::string how_it_was_made(const Path& folder, const Finding& finding) {
+  if (finding.steps.empty()) return "";
+  std::string steps;
+  for (size_t at = 0; at < std::min(finding.steps.size(), kStepsListed); ++at) {
+    steps += fmt::format("{}. {}\n", at + 1, finding.steps[at].sentence);
+  }
+  return fmt::format("## How the variant differs\n\n`variant.spv` is `original.spv` after {}:\n\n{}{}",
+                     counted(finding.steps.size(), "step"), fenced(steps),
+                     folded("The diff", text_if_present(folder / "variant.diff"), "diff"));
+}
+
+}  // namespace
+
+std::string account_of(const Finding& finding) {
+  if (finding.is_own_bug()) {
+    return "These steps should keep a shader valid and its result the same, and do not. This is a bug in spirv-morph, "
+           "not in a target.";
+  }
+  const bool is_cross = finding.target.type == TargetType::SpirvCross;
+  if (finding.is_exhaustion()) {
+    return fmt::format(
+        "The original takes {:.0f} ms of CPU time. A valid variant of it passes a limit far beyond that.",
+        finding.original_seconds * 1000);
+  }
+  if (finding.verdict == Verdict::Crash) return "It crashes on a module that passes spirv-val.";
+  if (finding.verdict == Verdict::Rejected) return "It fails on a module that passes spirv-val.";
+  if (finding.verdict == Verdict::InvalidOutput) {
+    return fmt::format("The input passes spirv-val, but {} rejects the output.", is_cross ? "glslang" : "spirv-val");
+  }
+  const char* route = finding.target.is_driver() ? "The driver"
+                      : is_cross                 ? "The GLSL, compiled by glslang and run in that interpreter,"
+                                                 : "The compiler's output, run in that interpreter,";
+  return fmt::format(
+      "The module passes spirv-val and has a defined result in spirv-morph's reference interpreter. {} gives another. "
+      "Only values that Vulkan pins down exactly are compared.",
+      route);
+}
+
+void write_issue(const Path& folder, const Finding& finding) {
+  const std::string_view product = finding.target.is_driver() || finding.target.type == TargetType::Command
+                                       ? finding.target.name
+                                       : finding.target.type_name();
+  write_file(folder / "issue.md",
+             fmt::format("# {}: {}\n\n{}\n\n{}{}{}## Versions\n\n{}", product, finding.title(), account_of(finding),
+                         what_happens(folder, finding), how_to_reproduce(folder, finding),
+                         how_it_was_made(folder, finding), fenced(text_if_present(folder / "versions.txt"))));
+}
+
+}  // namespace morph::hunt

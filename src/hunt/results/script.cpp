@@ -1,0 +1,88 @@
+#include "hunt/results/script.h"
+
+#include "hunt/text.h"
+
+namespace morph::hunt {
+namespace {
+
+std::string program_lines(const std::vector<Recipe::Program>& programs) {
+  std::string text;
+  for (const Recipe::Program& program : programs) {
+    text += fmt::format("[ -n \"${0}\" ] || {{ {0}={1}; [ -x \"${0}\" ] || {0}={2}; }}\n", program.variable,
+                        shell_word(program.path), program.name);
+  }
+  return text;
+}
+
+std::string opening(const std::vector<Recipe::Program>& programs, std::string_view arguments) {
+  std::string text = fmt::format("#!/bin/sh\n# Exits with status 0 while the bug shows.\n# Usage: ");
+  for (const Recipe::Program& program : programs) text += fmt::format("[{}=PATH] ", program.variable);
+  return text + fmt::format("reproduce.sh {}\nhere=$(dirname \"$0\")\n", arguments) + program_lines(programs);
+}
+
+std::string final_check(const Evidence& evidence) {
+  const Observation& seen = evidence.seen;
+  if (seen.verdict == Verdict::InvalidOutput) {
+    // From 126 up, the check itself did not run.
+    return fmt::format("[ $status = 0 ] || exit 1\n{}\nstatus=$?\n[ $status -ge 1 ] && [ $status -lt 126 ]\n",
+                       evidence.recipe.check);
+  }
+  const std::string phrase = fixed_phrase(generalised(telling_line(seen.log)));
+  // A shell's own words for a signal depend on the shell.
+  const bool needs_phrase = !phrase.empty() && seen.exit_status < 128;
+  return fmt::format("[ $status = {} ]{}\n", seen.exit_status,
+                     needs_phrase ? fmt::format(" && grep -qF -e {} \"$work/log\"", shell_word(phrase)) : "");
+}
+
+std::string standalone_script(const Evidence& evidence) {
+  const TargetSpec& target = evidence.finding.target;
+  std::string text = opening(evidence.recipe.programs, "[MODULE]") + R"sh(work=$(mktemp -d) || exit 1
+trap 'rm -rf "$work"' EXIT
+cp "${1:-$here/variant.spv}" "$work/variant.spv" || exit 1
+export MORPH_IN="$work/variant.spv" MORPH_OUT="$work/out.spv"
+ulimit -c 0
+)sh";
+  for (const auto& [name, value] : target.environment)
+    text += fmt::format("export {}\n", shell_word(name + "=" + value));
+  if (!target.folder.empty()) text += fmt::format("cd {} 2>/dev/null\n", shell_word(target.folder));
+  return text + fmt::format("(\n{}\n) >\"$work/log\" 2>&1\nstatus=$?\ncat \"$work/log\"\n", evidence.recipe.compile) +
+         final_check(evidence);
+}
+
+std::string rechecking_script(const Evidence& evidence) {
+  std::vector<Recipe::Program> programs = {
+      {"spirv-morph", "SPIRV_MORPH", std::filesystem::read_symlink("/proc/self/exe")}};
+  const TargetSpec& target = evidence.finding.target;
+  std::string choice;
+  if (target.type == TargetType::SpirvOpt || target.type == TargetType::SpirvCross) {
+    programs.push_back(evidence.recipe.programs[0]);
+    choice = fmt::format("[ $# != 0 ] || set -- --target \"{}=${}\"\n", target.type_name(), programs[1].variable);
+  }
+  return opening(programs, "[--target TARGET]") + choice + "\"$SPIRV_MORPH\" recheck \"$here\" \"$@\"\n[ $? = 2 ]\n";
+}
+
+}  // namespace
+
+bool shows_without_us(const Symptom& symptom, const Recipe& recipe) {
+  return !recipe.compile.empty() && !symptom.signature.empty();
+}
+
+std::vector<std::string> plain_commands(const Symptom& symptom, const Recipe& recipe) {
+  if (recipe.compile.empty()) return {};
+  std::vector<std::string> lines = {recipe.compile};
+  if (symptom.verdict == Verdict::InvalidOutput) lines.push_back(recipe.check);
+  for (std::string& line : lines) {
+    line = replaced(replaced(line, "\"$MORPH_OUT\".", "out."), "\"$MORPH_OUT\"", "out.spv");
+    line = replaced(line, "\"$MORPH_IN\"", "variant.spv");
+    for (const Recipe::Program& program : recipe.programs) {
+      line = replaced(line, fmt::format("\"${}\"", program.variable), program.name);
+    }
+  }
+  return lines;
+}
+
+std::string reproducing_script(const Evidence& evidence) {
+  return shows_without_us(evidence.seen, evidence.recipe) ? standalone_script(evidence) : rechecking_script(evidence);
+}
+
+}  // namespace morph::hunt

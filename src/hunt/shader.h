@@ -1,0 +1,28 @@
+#pragma once
+
+#include "engine/original.h"
+#include "run/outcome.h"
+
+namespace morph::hunt {
+
+// An original that is bound to its inputs, with what the interpreter says of it.
+struct Shader {
+  Original original;
+  run::Inputs inputs;
+  run::Outcome expected;
+  // Why its results cannot be judged. Empty if they can.
+  std::string unjudged_because;
+
+  bool is_judged() const { return unjudged_because.empty(); }
+};
+
+// The shaders among and below `places`, in order. Throws Error for a place that is missing or holds none.
+std::vector<Path> shader_files(const std::vector<Path>& places);
+
+// SPIR-V, assembly or GLSL, with the facts and inputs beside it. `size` is the framebuffer's side for made-up inputs.
+// Throws Error.
+Shader read_shader(const Path& path, const ValidatorSettings& settings, uint32_t size);
+
+Shader make_shader(Original original, run::Inputs inputs);
+
+}  // namespace morph::hunt

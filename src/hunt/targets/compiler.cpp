@@ -1,0 +1,140 @@
+#include "hunt/targets/compiler.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstring>
+
+#include "base/error.h"
+#include "hunt/targets/judge.h"
+#include "hunt/text.h"
+#include "run/vulkan/worker_death.h"
+
+namespace morph::hunt {
+namespace {
+
+using ProcessEnd = run::ProcessResult::End;
+
+constexpr int kShellSignalBase = 128;
+// timeout(1) gives 124, and a shell 126 or 127 for a command that it cannot start.
+constexpr int kFirstWrapperStatus = 124;
+
+int shell_status(const run::ProcessResult& end) {
+  return end.end == ProcessEnd::Signalled ? kShellSignalBase + end.signal : end.exit_status;
+}
+
+// Any other signal comes from outside: from the user, a scheduler or the kernel's out-of-memory killer.
+bool is_fault(int status) {
+  constexpr std::array kFaults = {SIGSEGV, SIGABRT, SIGBUS, SIGILL, SIGFPE, SIGTRAP};
+  return std::ranges::count(kFaults, status - kShellSignalBase) != 0;
+}
+
+// Sanitisers and Rust report a crash themselves, and then exit.
+bool reports_own_crash(const std::string& log) {
+  constexpr std::array<std::string_view, 3> kReports = {"addresssanitizer: ", ": runtime error: ", "panicked at"};
+  return mentions_any(telling_line(log), kReports);
+}
+
+// From the first stack that a sanitiser prints, whose lines are such as "#1 0x55d0 in name(int) file.cpp:12".
+std::vector<std::string> sanitiser_frames(const std::string& log) {
+  std::vector<std::string> frames;
+  for (const std::string& line : lines_of(log)) {
+    const size_t in = line.find(" in ");
+    if (line.find(fmt::format("#{} 0x", frames.size())) != std::string::npos && in != std::string::npos) {
+      const std::string rest = replaced(line.substr(in + 4), "(anonymous namespace)::", "");
+      frames.push_back(rest.substr(0, rest.find_first_of("(< ")));
+    } else if (!frames.empty()) {
+      break;
+    }
+  }
+  return frames;
+}
+
+void append_to_variable(run::Environment& environment, const char* name, const std::string& item) {
+  const char* inherited = std::getenv(name);
+  environment.try_emplace(name, inherited != nullptr ? inherited : "").first->second += ":" + item;
+}
+
+void require_free_space(const Path& folder) {
+  std::error_code unknown;
+  if (std::filesystem::space(folder, unknown).available < kMebibyte) {
+    fail("{}: the disk is full, so a compiler's failure would mean nothing", folder.string());
+  }
+}
+
+}  // namespace
+
+run::ProcessResult Compiler::run_with_stack(const std::vector<std::string>& argv, const Trial& trial,
+                                            run::Environment environment) {
+  if (stack_printer_.get() >= 0) {
+    // By this name, since the loader would split a path at its spaces.
+    append_to_variable(environment, "LD_PRELOAD", fmt::format("/proc/{}/fd/{}", getpid(), stack_printer_.get()));
+    // AddressSanitizer would otherwise refuse to start behind another library.
+    append_to_variable(environment, "ASAN_OPTIONS", "verify_asan_link_order=0");
+  }
+  std::filesystem::remove(output_path());
+  run::ProcessResult end = run::run_process(argv, limits(trial), environment);
+  if (stack_printer_.get() >= 0 || !is_fault(shell_status(end)) || reports_own_crash(end.err)) return end;
+  stack_printer_ = run::FileDescriptor(open((data_folder() / "crash-stack.so").c_str(), O_RDONLY | O_CLOEXEC));
+  return stack_printer_.get() < 0 ? end : run_with_stack(argv, trial, environment);
+}
+
+Observation Compiler::compile(const Words& module, const std::vector<std::string>& argv, const Trial& trial,
+                              run::Environment environment) {
+  write_file(input_path(), bytes_of(module));
+  environment.insert(spec().environment.begin(), spec().environment.end());
+  const run::ProcessResult end = run_with_stack(argv, trial, environment);
+  Observation seen;
+  seen.exit_status = shell_status(end);
+  seen.cpu_seconds = end.cpu_seconds;
+  seen.peak_bytes = end.peak_bytes;
+  seen.log = end.err.substr(0, end.err.find(run::kStackMarker));
+  require_free_space(scratch());
+  if (end.succeeded()) return seen;
+  if (seen.log.empty()) seen.log = end.out;
+  if (end.end != ProcessEnd::Exited && end.end != ProcessEnd::Signalled) {
+    judge_exhaustion(seen, end.end, limits(trial));
+  } else if (reports_own_crash(seen.log)) {
+    seen.frames = sanitiser_frames(seen.log);
+    judge_crash(seen, "a failed check");
+  } else if (is_fault(seen.exit_status)) {
+    seen.frames = run::run_that_died(end, {}).frames;
+    judge_crash(seen, run::signal_name(seen.exit_status - kShellSignalBase));
+  } else if (seen.exit_status >= kFirstWrapperStatus && seen.exit_status <= kShellSignalBase + SIGSYS) {
+    seen.conclude(Verdict::None,
+                  fmt::format("stopped or not started ({}) {}", end.describe_end(), telling_line(seen.log)));
+  } else {
+    judge_rejection(seen, end.describe_end());
+  }
+  return seen;
+}
+
+bool Compiler::read_output(Observation& seen) const {
+  std::error_code missing;
+  if (std::filesystem::file_size(output_path(), missing) > kMaxModuleBytes) return false;
+  const std::string bytes = read_file(output_path(), kMaxModuleBytes);
+  if (!bytes.starts_with("\x03\x02\x23\x07")) return false;
+  seen.output.resize(bytes.size() / sizeof(Word));
+  std::memcpy(seen.output.data(), bytes.data(), seen.output.size() * sizeof(Word));
+  return true;
+}
+
+void Compiler::check_output(Observation& seen, const Words& module, const Trial& trial) {
+  if (seen.output.empty()) {
+    seen.conclude(Verdict::InvalidOutput, "it wrote no SPIR-V", "it wrote no SPIR-V");
+  } else if (const auto error = validation_error(seen.output, trial.shader->original.validator)) {
+    seen.conclude(Verdict::InvalidOutput, *error, generalised(*error));
+  } else {
+    judge_output(seen, module, *trial.shader);
+  }
+}
+
+Recipe Compiler::validating_recipe(const Trial& trial, const Path& spirv_val) {
+  const Path path = spirv_val.empty() ? run::find_program("spirv-val").value_or("spirv-val") : spirv_val;
+  return {{{"spirv-val", "SPIRV_VAL", path}},
+          "",
+          fmt::format(R"("$SPIRV_VAL" {} "$MORPH_OUT")", shell_words(trial.shader->original.validator.arguments()))};
+}
+
+}  // namespace morph::hunt

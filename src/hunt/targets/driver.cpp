@@ -1,0 +1,81 @@
+#include "hunt/targets/judge.h"
+#include "hunt/targets/loop_cap.h"
+#include "hunt/targets/makers.h"
+#include "run/compare.h"
+#include "run/vulkan/runner.h"
+
+namespace morph::hunt {
+namespace {
+
+// Lavapipe ends every loop once a group of eight invocations has made 65,535 iterations between them.
+constexpr uint32_t kLavapipeIterations = 65'535 / 8;
+
+class DriverTarget : public Target {
+ public:
+  using Target::Target;
+
+  void start_afresh() override { runner_.stop_worker(); }
+
+ private:
+  Observation observe(const Words& module, const Trial& trial) override {
+    const Shader& shader = *trial.shader;
+    const bool runs = spec().type == TargetType::Vulkan;
+    Observation seen;
+    if (!shader.original.validator.is_vulkan()) {
+      seen.conclude(Verdict::None, "unsupported: it is not valid for Vulkan");
+    } else if (runs && !shader.is_judged()) {
+      seen.conclude(Verdict::None, shader.unjudged_because);
+    } else {
+      const auto task = runs ? run::DriverTask::Run : run::DriverTask::Compile;
+      judge_run(seen, runner_.run(module, shader.inputs, limits(trial), task), module, trial);
+    }
+    return seen;
+  }
+
+  void judge_run(Observation& seen, run::DriverRun done, const Words& module, const Trial& trial) {
+    using End = run::ProcessResult::End;
+    seen.cpu_seconds = done.cpu_seconds;
+    seen.peak_bytes = done.peak_bytes;
+    seen.log = std::move(done.log);
+    seen.frames = std::move(done.frames);
+    seen.actual = std::move(done.outcome);
+    const run::ProcessLimits limit = limits(trial);
+    switch (seen.actual.status) {
+      case run::Status::Compiled:
+        return;
+      case run::Status::Result:
+        judge_result(seen, module, *trial.shader);
+        if (seen.is_failure() && spec().version.starts_with("llvmpipe") &&
+            !stays_under_loop_cap(module, trial.shader->inputs, kLavapipeIterations)) {
+          seen.conclude(Verdict::None, "it may pass lavapipe's cap on loop iterations");
+        }
+        return;
+      case run::Status::Crash:
+        return judge_crash(seen, done.signal);
+      case run::Status::DeviceLost:
+        // It says no more about the cause than a wrong result does, so it has no signature.
+        return seen.conclude(Verdict::Crash, run::describe(seen.actual));
+      case run::Status::Rejected:
+        seen.log += seen.actual.reason + "\n";
+        return judge_rejection(seen, seen.actual.reason);
+      case run::Status::Hang:
+        return judge_exhaustion(seen, seen.cpu_seconds > limit.cpu_seconds ? End::CpuLimit : End::WallLimit, limit);
+      case run::Status::OutOfMemory:
+        // Otherwise the driver itself said so, as it may.
+        if (seen.peak_bytes > limit.memory_bytes) return judge_exhaustion(seen, End::MemoryLimit, limit);
+        [[fallthrough]];
+      default:
+        seen.conclude(Verdict::None, run::describe(seen.actual));
+    }
+  }
+
+  run::VulkanRunner runner_{{spec().location, spec().environment}};
+};
+
+}  // namespace
+
+std::unique_ptr<Target> make_driver(const TargetSpec& spec, const Path& scratch, const std::atomic<bool>& cancel) {
+  return std::make_unique<DriverTarget>(spec, scratch, cancel);
+}
+
+}  // namespace morph::hunt

@@ -1,0 +1,183 @@
+#include "hunt/targets/judge.h"
+
+#include <cxxabi.h>
+
+#include <set>
+
+#include "hunt/targets/makers.h"
+#include "hunt/text.h"
+#include "run/compare.h"
+#include "run/interpreter/interpreter.h"
+
+namespace morph::hunt {
+namespace {
+
+using Agreement = run::Comparison::Verdict;
+
+constexpr size_t kFramesInSignature = 3;
+// A process that is merely starved by a busy machine gets far more of the time than this.
+constexpr double kCpuShareOfBlocked = 0.02;
+// An output that uses up all its fuel has an endless loop if its input needs only this share.
+constexpr uint64_t kFuelMargin = 20;
+
+constexpr std::array<std::string_view, 5> kHardLimits = {"id overflow", "bad_alloc", "out of memory",
+                                                         "cannot allocate memory", "no space left"};
+constexpr std::array<std::string_view, 12> kStatedLimits = {
+    "limit",       "too many",      "too large",        "too complex",   "exceed",          "maximum",
+    "unsupported", "not supported", "does not support", "unimplemented", "not implemented", "not yet"};
+// Compilers may compute these ahead of the branch that guards them, and drop the value.
+constexpr std::array<std::string_view, 3> kSpeculated = {"division by zero", "overflow in a signed division",
+                                                         "an out-of-range index"};
+
+std::string function_name(const std::string& frame) {
+  const std::unique_ptr<char, void (*)(void*)> full(abi::__cxa_demangle(frame.c_str(), nullptr, nullptr, nullptr),
+                                                    std::free);
+  if (!frame.starts_with("_Z") || !full) return frame;
+  std::string name;
+  int depth = 0;
+  for (const char c : replaced(full.get(), "(anonymous namespace)::", "")) {
+    depth += c == '<' || c == '(' ? 1 : 0;
+    if (depth == 0) name += c;
+    depth -= depth > 0 && (c == '>' || c == ')') ? 1 : 0;
+  }
+  return replaced(name, " const", "");
+}
+
+bool is_runtime_frame(const std::string& frame) {
+  constexpr std::array<std::string_view, 10> kRuntime = {
+      "libstdc++", "libgcc_s",     "std::",           "__gnu_cxx::", "__cxa",
+      "_Unwind",   "operator new", "operator delete", "__asan",      "__interceptor"};
+  return std::ranges::any_of(kRuntime, [&](std::string_view prefix) { return frame.starts_with(prefix); });
+}
+
+// Where a stack overflows within a cycle of calls is chance, so only the members of the cycle count.
+std::string place_of_crash(const std::vector<std::string>& frames) {
+  std::set<std::string> cycle;
+  for (const std::string& frame : frames) {
+    if (std::ranges::count(frames, frame) >= 3) cycle.insert(frame);
+  }
+  if (!cycle.empty()) return fmt::format(" in a recursion through {}", *cycle.begin());
+  const std::span top(frames.data(), std::min(frames.size(), kFramesInSignature));
+  return top.empty() ? "" : fmt::format(" in {}", fmt::join(top, " < "));
+}
+
+std::string joined_by_colon(const std::string& first, const std::string& second) {
+  return second.empty() ? first : first + ": " + second;
+}
+
+bool leaves_output_undefined(const run::Outcome& outcome) {
+  return std::ranges::any_of(outcome.outputs, [](const run::Output& output) {
+    return std::ranges::count(output.certainty, run::Certainty::Undefined) != 0;
+  });
+}
+
+bool is_our_doubt(const run::Outcome& actual, const Shader& shader) {
+  if (mentions_any(actual.reason, kSpeculated)) return true;
+  // The interpreter forgives some ways of leaving an output undefined, and a compiler may swap them for others.
+  return actual.reason.find("reaches an output") != std::string::npos && leaves_output_undefined(shader.expected);
+}
+
+bool ends_soon(const Words& module, const Shader& shader) {
+  const run::InterpreterOptions options{.fuel = run::InterpreterOptions().fuel / kFuelMargin};
+  return run::interpret(Module(module), shader.inputs, options).status == run::Status::Result;
+}
+
+class SelfTarget : public Target {
+ public:
+  using Target::Target;
+
+ private:
+  Observation observe(const Words& module, const Trial& trial) override {
+    return judge_variant(module, *trial.shader, true);
+  }
+};
+
+}  // namespace
+
+void judge_crash(Observation& seen, const std::string& ending) {
+  const std::string message = telling_line(seen.log);
+  if (mentions_any(seen.log, kHardLimits)) return seen.conclude(Verdict::None, "over a limit: " + generalised(message));
+  for (std::string& frame : seen.frames) frame = printable(function_name(frame));
+  std::erase_if(seen.frames, is_runtime_frame);
+  const std::string place = ending + place_of_crash(seen.frames);
+  seen.conclude(Verdict::Crash, joined_by_colon(place, message), joined_by_colon(place, generalised(message)));
+}
+
+void judge_rejection(Observation& seen, const std::string& ending) {
+  const std::string message = telling_line(seen.log);
+  const std::string general = generalised(message);
+  if (mentions_any(seen.log, kHardLimits) || mentions_any(general, kStatedLimits)) {
+    return seen.conclude(Verdict::None, "a stated limit: " + message);
+  }
+  seen.conclude(Verdict::Rejected, message.empty() ? ending : message, general.empty() ? ending : general);
+}
+
+void judge_exhaustion(Observation& seen, run::ProcessResult::End end, const run::ProcessLimits& limits) {
+  using End = run::ProcessResult::End;
+  if (end == End::MemoryLimit) {
+    seen.conclude(Verdict::RunawayMemory, fmt::format("over {} MiB of memory", limits.memory_bytes / kMebibyte));
+  } else if (end == End::CpuLimit) {
+    seen.conclude(Verdict::Hang, fmt::format("still running after {:.1f} s of CPU time", limits.cpu_seconds));
+  } else if (seen.cpu_seconds < kCpuShareOfBlocked * limits.wall_seconds) {
+    seen.conclude(Verdict::Hang,
+                  fmt::format("still waiting after {:.1f} s, with no use of the CPU", limits.wall_seconds));
+  } else {
+    seen.conclude(Verdict::None, "the machine was too busy");
+  }
+}
+
+void judge_result(Observation& seen, const Words& module, const Shader& shader) {
+  const auto compared = [&](const run::Outcome* referee) {
+    return run::compare(shader.expected, seen.actual, shader.inputs, run::Strictness::ExactBytes, referee);
+  };
+  run::Comparison comparison = compared(nullptr);
+  if (comparison.verdict == Agreement::Different) {
+    // A variant may leave open what its original pins down.
+    const run::Outcome referee = run::interpret(Module(module), shader.inputs);
+    if (referee.status == run::Status::Result) comparison = compared(&referee);
+  }
+  if (comparison.verdict == Agreement::Different) {
+    seen.conclude(Verdict::WrongResult, fmt::format("{}: expected {}, got {}", comparison.place, comparison.first_value,
+                                                    comparison.second_value));
+  }
+}
+
+void judge_output(Observation& seen, const Words& module, const Shader& shader) {
+  if (!shader.is_judged()) return;
+  seen.actual = run::interpret(Module(seen.output), shader.inputs);
+  const run::Outcome& actual = seen.actual;
+  if (actual.status == run::Status::Result) {
+    judge_result(seen, module, shader);
+  } else if (actual.status == run::Status::UndefinedBehaviour && !is_our_doubt(actual, shader)) {
+    seen.conclude(Verdict::WrongResult, "the output has " + run::describe(actual));
+  } else if (actual.reason.starts_with("out of fuel") && ends_soon(module, shader)) {
+    seen.conclude(Verdict::WrongResult, "the output has an endless loop");
+  } else {
+    seen.conclude(Verdict::None, "the output is " + run::describe(actual));
+  }
+}
+
+Observation judge_variant(const Words& module, const Shader& shader, bool runs) {
+  Observation seen;
+  if (const auto error = validation_error(module, shader.original.validator)) {
+    seen.conclude(Verdict::InvalidOutput, printable(*error), printable(generalised(*error)));
+  } else if (runs && shader.is_judged()) {
+    seen.actual = run::interpret(Module(module), shader.inputs);
+    const run::Comparison comparison =
+        run::compare(shader.expected, seen.actual, shader.inputs, run::Strictness::DefinedBytes);
+    if (seen.actual.status == run::Status::UndefinedBehaviour) {
+      seen.conclude(Verdict::WrongResult, run::describe(seen.actual));
+    } else if (comparison.verdict != Agreement::Same) {
+      const bool differs = comparison.verdict == Agreement::Different;
+      seen.conclude(differs ? Verdict::WrongResult : Verdict::None,
+                    differs ? comparison.detail : "the variant is " + run::describe(seen.actual));
+    }
+  }
+  return seen;
+}
+
+std::unique_ptr<Target> make_self(const TargetSpec& spec, const Path& scratch, const std::atomic<bool>& cancel) {
+  return std::make_unique<SelfTarget>(spec, scratch, cancel);
+}
+
+}  // namespace morph::hunt

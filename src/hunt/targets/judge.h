@@ -1,0 +1,26 @@
+#pragma once
+
+#include "hunt/targets/target.h"
+
+// The rules that turn what a target did into a verdict. Each function concludes the observation that it is given.
+namespace morph::hunt {
+
+// From its frames and log. `ending` is such as "SIGSEGV".
+void judge_crash(Observation& seen, const std::string& ending);
+
+// From its log.
+void judge_rejection(Observation& seen, const std::string& ending);
+
+// For a run that was stopped at one of `limits`.
+void judge_exhaustion(Observation& seen, run::ProcessResult::End end, const run::ProcessLimits& limits);
+
+// Compares what running `module` gave with the original's result.
+void judge_result(Observation& seen, const Words& module, const Shader& shader);
+
+// Runs the compiler's valid output for `module` in the interpreter, and compares that.
+void judge_output(Observation& seen, const Words& module, const Shader& shader);
+
+// Whether `module` is valid and, if `runs`, gives the original's result. A failure is our own bug.
+Observation judge_variant(const Words& module, const Shader& shader, bool runs);
+
+}  // namespace morph::hunt

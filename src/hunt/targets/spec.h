@@ -1,0 +1,61 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+#include <string>
+#include <vector>
+
+#include "run/process.h"
+
+namespace morph::hunt {
+
+constexpr uint32_t kConfigFormatVersion = 1;
+
+// A compiler's arguments for one run.
+using Flags = std::vector<std::string>;
+
+// Self is spirv-morph's own transformations, whose bugs are shrunk and stored like any other target's.
+enum class TargetType : uint8_t { SpirvOpt, SpirvCross, Vulkan, VulkanCompile, Command, Self };
+
+struct TargetSpec {
+  TargetType type = TargetType::Self;
+  // Safe in a file name.
+  std::string name;
+  // The program, the driver's manifest or the command line.
+  std::string location;
+  run::Environment environment;
+  // The least CPU time and resident memory that count as too much.
+  double timeout_seconds = 2;
+  uint32_t memory_mebibytes = 1024;
+  // If not empty, each run takes one of these instead of the target's own choice.
+  std::vector<Flags> flags;
+  // A failure that prints one of these is no finding.
+  std::vector<std::string> ignore;
+  // Where a command runs.
+  Path folder;
+  // Filled in by resolve_targets.
+  std::string version;
+
+  bool is_driver() const { return type == TargetType::Vulkan || type == TargetType::VulkanCompile; }
+  std::string_view type_name() const;
+  // As --target takes it.
+  std::string text() const;
+};
+
+// The rest throw Error.
+
+// Relative paths in it are taken from `folder`. Other settings come from `defaults`.
+TargetSpec parse_target(const std::string& text, const Path& folder, TargetSpec defaults = {});
+std::vector<TargetSpec> read_config(const Path& path, const TargetSpec& defaults);
+
+// The compilers and drivers that work on this machine.
+std::vector<TargetSpec> installed_targets(const TargetSpec& defaults);
+TargetSpec self_target();
+
+// Finds each program, starts each driver, reads their versions, and gives each target a name of its own.
+void resolve_targets(std::vector<TargetSpec>& targets);
+
+// In the form of a config file's entry, with the version and the folder.
+nlohmann::json spec_as_json(const TargetSpec& spec);
+TargetSpec spec_from_json(const nlohmann::json& entry);
+
+}  // namespace morph::hunt

@@ -1,0 +1,160 @@
+#include "hunt/targets/compiler.h"
+#include "hunt/targets/makers.h"
+#include "hunt/text.h"
+
+namespace morph::hunt {
+namespace {
+
+// Those that keep a shader's meaning, interface and precision.
+constexpr std::array kSafePasses = {"--ccp",
+                                    "--cfg-cleanup",
+                                    "--combine-access-chains",
+                                    "--compact-ids",
+                                    "--convert-local-access-chains",
+                                    "--copy-propagate-arrays",
+                                    "--eliminate-dead-branches",
+                                    "--eliminate-dead-code-aggressive",
+                                    "--eliminate-dead-const",
+                                    "--eliminate-dead-functions",
+                                    "--eliminate-dead-inserts",
+                                    "--eliminate-dead-members",
+                                    "--eliminate-dead-variables",
+                                    "--eliminate-local-single-block",
+                                    "--eliminate-local-single-store",
+                                    "--fold-spec-const-op-composite",
+                                    "--if-conversion",
+                                    "--inline-entry-points-exhaustive",
+                                    "--local-redundancy-elimination",
+                                    "--loop-fission=4",
+                                    "--loop-fusion=64",
+                                    "--loop-invariant-code-motion",
+                                    "--loop-peeling",
+                                    "--loop-unroll",
+                                    "--loop-unroll-partial=2",
+                                    "--loop-unswitch",
+                                    "--merge-blocks",
+                                    "--merge-return",
+                                    "--private-to-local",
+                                    "--reduce-load-size",
+                                    "--redundancy-elimination",
+                                    "--scalar-replacement",
+                                    "--simplify-instructions",
+                                    "--ssa-rewrite",
+                                    "--strength-reduction",
+                                    "--strip-debug",
+                                    "--unify-const",
+                                    "--vector-dce",
+                                    "--wrap-opkill"};
+// The one documented precondition among them.
+constexpr const char* kMergeReturn = "--merge-return";
+constexpr const char* kBeforeMergeReturn = "--eliminate-dead-branches";
+
+// The help lists the passes of -O and -Os, one a line after two tabs.
+Flags passes_in_help(const std::string& help, const std::string& level) {
+  Flags passes;
+  for (const std::string& line : lines_of(help.substr(std::min(help.size(), help.find("\n  " + level + "\n"))))) {
+    const size_t tabs = line.find("\t\t");
+    if (tabs != std::string::npos) passes.push_back("--" + line.substr(tabs + 2));
+    if (tabs == std::string::npos && !passes.empty()) break;
+  }
+  return passes;
+}
+
+class SpirvOpt : public Compiler {
+ public:
+  SpirvOpt(const TargetSpec& spec, const Path& scratch, const std::atomic<bool>& cancel)
+      : Compiler(spec, scratch, cancel) {
+    const std::string help = run::run_process({spec.location, "--help"}, {.cpu_seconds = 20}, spec.environment).out;
+    for (const char* level : {"-O", "-Os"}) levels_[level] = passes_in_help(help, level);
+    std::ranges::copy_if(kSafePasses, std::back_inserter(known_passes_),
+                         [&](const char* flag) { return help.find(pass_name(flag)) != std::string::npos; });
+    const Path beside = Path(spec.location).replace_filename("spirv-val");
+    if (std::filesystem::exists(beside)) own_validator_ = beside;
+  }
+
+  Flags passes(const Flags& flags) const override {
+    Flags all;
+    for (const std::string& flag : flags) {
+      const auto level = levels_.find(flag);
+      if (level != levels_.end() && level->second.empty()) return {};
+      std::ranges::copy(level != levels_.end() ? level->second : Flags{flag}, std::back_inserter(all));
+    }
+    return all;
+  }
+
+  bool allows(const Flags& passes) const override {
+    for (size_t at = 0; at < passes.size(); ++at) {
+      if (passes[at] == kMergeReturn && (at == 0 || passes[at - 1] != kBeforeMergeReturn)) return false;
+    }
+    return true;
+  }
+
+  Recipe recipe(const Trial& trial) const override {
+    Recipe recipe = validating_recipe(trial, own_validator_);
+    recipe.programs.insert(recipe.programs.begin(), {"spirv-opt", "SPIRV_OPT", spec().location});
+    recipe.compile = fmt::format(R"("$SPIRV_OPT" {} "$MORPH_IN" -o "$MORPH_OUT")", shell_words(arguments(trial)));
+    return recipe;
+  }
+
+ private:
+  static Flags arguments(const Trial& trial) {
+    ValidatorSettings settings = trial.shader->original.validator;
+    Flags words = {"--target-env=" + std::exchange(settings.target_env, "")};
+    for (const Flags& more : {settings.arguments(), trial.flags}) words.insert(words.end(), more.begin(), more.end());
+    return words;
+  }
+
+  // The rules change between releases, and a compiler answers to those of its own.
+  bool own_validator_accepts(const Path& module, const Trial& trial) const {
+    if (own_validator_.empty()) return false;
+    Flags argv = trial.shader->original.validator.arguments();
+    argv.insert(argv.begin(), {own_validator_, module});
+    return run::run_process(argv, limits(trial), spec().environment).succeeded();
+  }
+
+  Observation observe(const Words& module, const Trial& trial) override {
+    Flags argv = arguments(trial);
+    argv.insert(argv.begin(), spec().location);
+    argv.insert(argv.end(), {input_path(), "-o", output_path()});
+    Observation seen = compile(module, argv, trial);
+    if (seen.verdict != Verdict::Fine) return seen;
+    read_output(seen);
+    check_output(seen, module, trial);
+    if (seen.verdict == Verdict::InvalidOutput && own_validator_accepts(output_path(), trial)) {
+      seen.conclude(Verdict::None, "only another release's validator rejects the output: " + seen.detail);
+    }
+    return seen;
+  }
+
+  Flags default_flags() const override { return {"-O"}; }
+
+  Flags random_flags(Random& random, const std::vector<std::string>& avoided_passes) const override {
+    Flags flags = {random.percent(60) ? "-O" : "-Os"};
+    if (known_passes_.empty() || random.percent(30)) return flags;
+    // The first passes of a level prepare the ground for many of the others.
+    flags = passes(flags);
+    const bool keeps_level = random.percent(35);
+    if (!keeps_level) flags.resize(random.coin() ? random.below(flags.size() / 2) : 0);
+    for (uint32_t more = keeps_level ? 0 : random.between(3, 20); more > 0; --more) {
+      const std::string flag = random.pick(known_passes_);
+      if (flag == kMergeReturn) flags.emplace_back(kBeforeMergeReturn);
+      flags.push_back(flag);
+    }
+    std::erase_if(flags,
+                  [&](const std::string& flag) { return std::ranges::count(avoided_passes, pass_name(flag)) != 0; });
+    if (!allows(flags)) std::erase(flags, kMergeReturn);
+    return flags.empty() ? default_flags() : flags;
+  }
+
+  std::map<std::string, Flags> levels_;
+  Flags known_passes_;
+  Path own_validator_;
+};
+
+}  // namespace
+
+std::unique_ptr<Target> make_spirv_opt(const TargetSpec& spec, const Path& scratch, const std::atomic<bool>& cancel) {
+  return std::make_unique<SpirvOpt>(spec, scratch, cancel);
+}
+
+}  // namespace morph::hunt

@@ -1,0 +1,80 @@
+#include "hunt/targets/target.h"
+
+#include "hunt/targets/makers.h"
+#include "hunt/text.h"
+
+namespace morph::hunt {
+namespace {
+
+constexpr double kTimesTheOriginal = 50;
+constexpr double kMemoryTimesTheOriginal = 4;
+constexpr double kLeastSecondsForOriginal = 20;
+constexpr double kWallTimesCpu = 3;
+
+bool is_same_run(const Observation& first, const Observation& second) {
+  return first.matches(second) && (first.verdict != Verdict::WrongResult || first.detail == second.detail);
+}
+
+}  // namespace
+
+run::ProcessLimits Target::limits(const Trial& trial) const {
+  const Baseline baseline = trial.baseline.value_or(Baseline());
+  const double seconds = trial.baseline ? std::max(spec_.timeout_seconds, kTimesTheOriginal * baseline.cpu_seconds)
+                                        : std::max(10 * spec_.timeout_seconds, kLeastSecondsForOriginal);
+  const double bytes = std::max(static_cast<double>(spec_.memory_mebibytes * kMebibyte),
+                                kMemoryTimesTheOriginal * static_cast<double>(baseline.peak_bytes));
+  return {.wall_seconds = kWallTimesCpu * seconds * trial.margin,
+          .cpu_seconds = seconds * trial.margin,
+          .memory_bytes = static_cast<uint64_t>(bytes * trial.margin),
+          .output_bytes = kMebibyte / 16,
+          .cancel = &cancel_};
+}
+
+Observation Target::test(const Words& module, const Trial& trial) {
+  if (cancel_) throw Cancelled();
+  Observation seen = observe(module, trial);
+  if (cancel_) throw Cancelled();
+  if (seen.verdict == Verdict::Fine) return seen;
+  for (std::string* text : {&seen.log, &seen.detail, &seen.signature}) {
+    *text = printable(replaced(*text, scratch_.string() + "/", ""));
+  }
+  const std::string said = seen.log + seen.detail;
+  for (const std::string& phrase : spec_.ignore) {
+    if (said.find(phrase) != std::string::npos) seen.conclude(Verdict::None, "ignored: " + phrase);
+  }
+  return seen;
+}
+
+Flags Target::draw_flags(Random& random, const std::vector<std::string>& avoided_passes) const {
+  return spec_.flags.empty() ? random_flags(random, avoided_passes) : random.pick(spec_.flags);
+}
+
+std::unique_ptr<Target> make_target(const TargetSpec& spec, const Path& scratch, const std::atomic<bool>& cancel) {
+  constexpr std::array kMakers = {make_spirv_opt, make_spirv_cross, make_driver, make_driver, make_command, make_self};
+  return kMakers.at(static_cast<size_t>(spec.type))(spec, scratch, cancel);
+}
+
+std::string pass_name(const std::string& flag) {
+  const size_t start = std::min(flag.size(), flag.find_first_not_of('-'));
+  return flag.substr(start, flag.find('=') - start);
+}
+
+OriginalRun run_original(Target& target, const Shader& shader) {
+  const Trial trial{&shader, target.usual_flags()};
+  Observation first = target.test(shader.original.words, trial);
+  if (first.is_failure()) target.start_afresh();
+  const bool is_usable = first.verdict != Verdict::None && !first.is_exhaustion();
+  const Observation second = is_usable ? target.test(shader.original.words, trial) : first;
+  const Baseline baseline{std::min(first.cpu_seconds, second.cpu_seconds),
+                          std::min(first.peak_bytes, second.peak_bytes), !first.output.empty()};
+  if (first.is_exhaustion()) {
+    first.conclude(Verdict::None, "too costly: " + first.detail);
+  } else if (!is_same_run(first, second)) {
+    first.conclude(Verdict::None, "flaky: " + (first.verdict != Verdict::Fine ? first.detail : second.detail));
+  } else if (first.verdict == Verdict::Rejected) {
+    first.conclude(Verdict::None, "unsupported: " + first.detail);
+  }
+  return {std::move(first), baseline};
+}
+
+}  // namespace morph::hunt

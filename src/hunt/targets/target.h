@@ -1,0 +1,103 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+
+#include "base/random.h"
+#include "hunt/observation.h"
+#include "hunt/shader.h"
+#include "hunt/targets/spec.h"
+
+namespace morph::hunt {
+
+// A hang or runaway memory is reported only if it passes this many times the limit that it was shrunk under.
+constexpr double kExhaustionMargin = 4;
+
+// Thrown out of a test when the hunt is stopping.
+struct Cancelled {};
+
+// What the target did with the original.
+struct Baseline {
+  double cpu_seconds = 0;
+  uint64_t peak_bytes = 0;
+  bool wrote_spirv = false;
+};
+
+// Everything about a test but the module.
+struct Trial {
+  const Shader* shader = nullptr;
+  Flags flags;
+  // Nothing while the original is on trial.
+  std::optional<Baseline> baseline;
+  // Multiplies the limits.
+  double margin = 1;
+};
+
+// A test as shell commands, which read "$MORPH_IN" and write "$MORPH_OUT".
+struct Recipe {
+  struct Program {
+    std::string name;
+    // The shell variable through which the commands name it.
+    std::string variable;
+    Path path;
+  };
+  std::vector<Program> programs;
+  // Empty for a target that only spirv-morph can run.
+  std::string compile;
+  // Fails if the output is invalid.
+  std::string check;
+};
+
+// One job's access to a compiler or driver.
+class Target {
+ public:
+  // `scratch` is a folder of its own.
+  Target(TargetSpec spec, Path scratch, const std::atomic<bool>& cancel)
+      : spec_(std::move(spec)), scratch_(std::move(scratch)), cancel_(cancel) {}
+  virtual ~Target() = default;
+
+  const TargetSpec& spec() const { return spec_; }
+  const Path& scratch() const { return scratch_; }
+  const std::atomic<bool>& cancel() const { return cancel_; }
+  run::ProcessLimits limits(const Trial& trial) const;
+
+  // Takes the module to be valid and equivalent to the trial's shader. Throws Cancelled, or Error if it cannot go on.
+  Observation test(const Words& module, const Trial& trial);
+  // So that no earlier module can affect the next test.
+  virtual void start_afresh() {}
+
+  // For the original.
+  Flags usual_flags() const { return spec_.flags.empty() ? default_flags() : spec_.flags[0]; }
+  Flags draw_flags(Random& random, const std::vector<std::string>& avoided_passes) const;
+  // The same flags as one for each pass. Empty for a target that has no passes.
+  virtual Flags passes(const Flags& /*flags*/) const { return {}; }
+  // Whether each pass gets what its documentation asks for.
+  virtual bool allows(const Flags& /*passes*/) const { return true; }
+
+  virtual Recipe recipe(const Trial& /*trial*/) const { return {}; }
+
+ private:
+  virtual Observation observe(const Words& module, const Trial& trial) = 0;
+  virtual Flags default_flags() const { return {}; }
+  virtual Flags random_flags(Random& /*random*/, const std::vector<std::string>& /*avoided_passes*/) const {
+    return {};
+  }
+
+  TargetSpec spec_;
+  Path scratch_;
+  const std::atomic<bool>& cancel_;
+};
+
+std::unique_ptr<Target> make_target(const TargetSpec& spec, const Path& scratch, const std::atomic<bool>& cancel);
+
+// "scalar-replacement" for "--scalar-replacement=100".
+std::string pass_name(const std::string& flag);
+
+// How the original fares: Fine, a failure that repeats, or None with the reason why it cannot be used.
+struct OriginalRun {
+  Observation observation;
+  Baseline baseline;
+};
+OriginalRun run_original(Target& target, const Shader& shader);
+
+}  // namespace morph::hunt

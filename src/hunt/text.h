@@ -1,0 +1,40 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// Text that comes from compilers and shaders, on its way into signatures, scripts and reports.
+namespace morph::hunt {
+
+// Valid UTF-8 with no colour codes, and no control character but tab and line feed.
+std::string printable(std::string_view text);
+
+std::vector<std::string> lines_of(const std::string& text);
+
+std::string replaced(std::string text, std::string_view from, std::string_view to);
+
+// Ignores case. The phrases are in lower case.
+bool mentions_any(std::string text, std::span<const std::string_view> phrases);
+
+// The line of a compiler's output that says what went wrong. Empty if there are only warnings.
+std::string telling_line(const std::string& output);
+
+// The message with '#' for each id, number, quoted name and path, and without a quoted instruction at its end.
+std::string generalised(std::string_view message);
+
+// The longest piece of a generalised message that every instance of it contains.
+std::string fixed_phrase(const std::string& general);
+
+// As one word for a POSIX shell.
+std::string shell_word(const std::string& text);
+std::string shell_words(const std::vector<std::string>& words);
+
+// Such as "1 step" or "1,204 steps".
+std::string counted(uint64_t count, std::string_view noun);
+std::string with_commas(uint64_t number);
+// Such as "35s", "9m05s" or "2h10m".
+std::string duration_text(double seconds);
+
+}  // namespace morph::hunt
