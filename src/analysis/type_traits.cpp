@@ -77,8 +77,7 @@ TypeTraits TypeTraitsCache::of(Type type) {
 bool computes_with_int(const Module& module, uint32_t width) {
   return width == 32 || (width == 8 && module.has_capability(spv::CapabilityInt8)) ||
          (width == 16 && module.has_capability(spv::CapabilityInt16)) ||
-         (width == 64 &&
-          (module.has_capability(spv::CapabilityInt64) || module.has_capability(spv::CapabilityInt64Atomics)));
+         (width == 64 && module.has_capability(spv::CapabilityInt64));
 }
 
 bool computes_with_float(const Module& module, uint32_t width) {

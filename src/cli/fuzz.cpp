@@ -56,6 +56,10 @@ int fuzz(FuzzArguments& arguments) {
   if (!arguments.no_donors)
     donors = arguments.donors ? read_donors(*arguments.donors, arguments.validator) : bundled_donors();
   options.donors = &donors;
+  for (const Donor& donor : donors.all) {
+    const auto reason = arguments.donors ? why_passed_over(donor, original.state) : std::nullopt;
+    if (reason) fmt::print(stderr, "Passing over the donor {}: {}.\n", donor.name, *reason);
+  }
 
   const uint64_t first_seed = arguments.seed ? *arguments.seed : std::random_device()();
   const Path first_path = variant_path(arguments, first_seed);
