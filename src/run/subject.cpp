@@ -74,7 +74,7 @@ Claims claims_of(const State& state) {
 
 Comparison judge_variant(const State& variant, const Inputs& inputs, const Outcome& expected) {
   const Claims claims = claims_of(variant);
-  const Outcome actual = interpret(variant.module, inputs, {.claims = &claims});
+  const Outcome actual = interpret(variant.module, inputs, {.claims = &claims, .excuses_unset_outputs = true});
   if (expected.status == Status::Result &&
       (actual.status == Status::UndefinedBehaviour || actual.status == Status::BrokenFact)) {
     return {.verdict = Comparison::Verdict::Different, .detail = describe(actual)};

@@ -169,6 +169,7 @@ uint64_t count_invocations(const Machine& machine) {
 Outcome interpret(const Module& module, const Inputs& inputs, const InterpreterOptions& options) {
   interpreter::Machine machine{module, inputs};
   machine.fuel = static_cast<int64_t>(std::min<uint64_t>(options.fuel, INT64_MAX));
+  machine.excuses_unset_outputs = options.excuses_unset_outputs;
   try {
     interpreter::decode(machine, options.claims);
     machine.invocation_count = interpreter::count_invocations(machine);

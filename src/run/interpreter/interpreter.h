@@ -37,6 +37,9 @@ struct InterpreterOptions {
   // Instructions to execute, over all invocations, before the answer is "inconclusive".
   uint64_t fuel = 200'000'000;
   const Claims* claims = nullptr;
+  // An uninitialised value that reaches an output gives undefined bytes, not undefined behaviour. A variant may compute
+  // with what its original only passed along, and a comparison then sees whether any defined byte was lost.
+  bool excuses_unset_outputs = false;
 };
 
 // Runs a valid module. Gives Result, UndefinedBehaviour, Inconclusive or BrokenFact, and never throws for a valid one.

@@ -54,7 +54,8 @@ void Machine::stop_on_undefined(Mark mark, std::string_view sink) const {
 
 Certainty Machine::certainty_of(Mark mark, bool has_defined_neighbour, uint32_t origin) const {
   if (!is_undefined(mark)) return (mark & kInexact) != 0 ? Certainty::Inexact : Certainty::Exact;
-  if (cause_of(mark) > (has_defined_neighbour ? Cause::Unset : Cause::Unwritten)) {
+  const Cause excused = has_defined_neighbour ? Cause::Unset : Cause::Unwritten;
+  if (cause_of(mark) > (excuses_unset_outputs ? Cause::Undef : excused)) {
     stop_on_undefined(mark, "an output at " + describe(origin));
   }
   return Certainty::Undefined;

@@ -56,6 +56,7 @@ struct Machine {
   bool is_tainted = false;
   uint64_t invocation_count = 0;
   int64_t fuel = 0;
+  bool excuses_unset_outputs = false;
 
   Memory& memory_at(uint64_t pointer) { return memories[pointer / kMemoryStride]; }
   // Such as "%12 = OpSDiv".
