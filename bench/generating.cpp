@@ -11,12 +11,13 @@
 namespace morph::bench {
 namespace {
 
-// spirv-fuzz's slow and failed runs are left out of its rate, which favours it.
-constexpr double kPeerCutOffSeconds = 10;
+constexpr double kPeerCutOffSeconds = 20;
 
 struct Runs {
   uint64_t steps = 0;
+  // Of every run, and of those that gave no valid variant.
   double seconds = 0;
+  double wasted_seconds = 0;
   uint32_t failed = 0;
   std::vector<double> times;
   std::vector<double> lengths;
@@ -50,11 +51,12 @@ Runs one_process_each(const Setting& setting, const Path& program, uint32_t coun
         program, shader, "-o", output, "--donors=" + setting.donor_list.string(), fmt::format("--seed={}", seed)};
     const run::ProcessResult result =
         program == setting.program ? must_run(argv) : run::run_process(argv, {.cpu_seconds = kPeerCutOffSeconds});
+    runs.seconds += result.cpu_seconds;
     if (!result.succeeded() || validation_error(read_module_file(output), {})) {
+      runs.wasted_seconds += result.cpu_seconds;
       ++runs.failed;
       continue;
     }
-    runs.seconds += result.cpu_seconds;
     runs.times.push_back(result.cpu_seconds);
     runs.count(shader, output);
   }
@@ -115,7 +117,9 @@ Table measure_generating(const Setting& setting) {
            fmt::format("{:.1f}", slowest / median(ours.times))},
           {"The median variant", shape(ours), if_peer("spirv-fuzz: " + shape(theirs)), ""},
           {"Runs that crash, overrun or are invalid", fmt::format("{} of {}", ours.failed, setting.runs),
-           if_peer(fmt::format("spirv-fuzz: {} of {}", theirs.failed, setting.peer_runs)), ""}};
+           if_peer(fmt::format("spirv-fuzz: {} of {}, taking {:.0f}% of its time", theirs.failed, setting.peer_runs,
+                               100 * theirs.wasted_seconds / theirs.seconds)),
+           ""}};
 }
 
 }  // namespace morph::bench
