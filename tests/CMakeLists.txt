@@ -1,6 +1,12 @@
 find_package(GTest CONFIG REQUIRED)
 
+add_executable(planted-compiler hunt/planted_compiler.cpp)
+morph_configure(planted-compiler)
+target_link_libraries(planted-compiler PRIVATE SPIRV-Headers::SPIRV-Headers)
+set_target_properties(planted-compiler PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR} UNITY_BUILD OFF)
+
 morph_sources(test_sources .)
+list(FILTER test_sources EXCLUDE REGEX "planted_compiler")
 add_executable(spirv-morph-tests ${test_sources})
 morph_configure(spirv-morph-tests)
 # Test bodies are long and run once: optimising them only slows the build.
@@ -8,7 +14,7 @@ target_compile_options(spirv-morph-tests PRIVATE -O0)
 target_include_directories(spirv-morph-tests PRIVATE .)
 target_link_libraries(spirv-morph-tests PRIVATE morph GTest::gtest_main)
 target_precompile_headers(spirv-morph-tests PRIVATE ../src/precompiled.h <gtest/gtest.h>)
-add_dependencies(spirv-morph-tests spirv-morph)
+add_dependencies(spirv-morph-tests spirv-morph planted-compiler)
 
 include(GoogleTest)
 gtest_discover_tests(spirv-morph-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)

@@ -181,8 +181,12 @@ int run_hunt(HuntArguments& arguments) {
     fmt::print(stderr, "Interrupted. The same command resumes the hunt.\n");
     return 128 + hunt_signal;
   }
-  if (!std::ranges::all_of(results.findings, &hunt::Finding::shrunk)) {
-    fmt::print(stderr, "The time ran out while shrinking. The same command finishes that.\n");
+  const bool reduces = arguments.options.reduce && run::find_program("spirv-reduce");
+  const auto is_unfinished = [&](const hunt::Finding& finding) {
+    return !finding.shrunk || (reduces && finding.awaits_reduction);
+  };
+  if (std::ranges::any_of(results.findings, is_unfinished)) {
+    fmt::print(stderr, "The time ran out while shrinking or reducing. The same command finishes that.\n");
   }
   return status;
 }

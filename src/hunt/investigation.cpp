@@ -61,6 +61,10 @@ Observation Investigation::test(const Words& module, const Flags& flags, double 
   return target_.test(module, {trial_.shader, flags, trial_.baseline, margin});
 }
 
+Observation Investigation::test_for(const Symptom& symptom, const Words& module, const Flags& flags) {
+  return target_.test(module, {trial_.shader, flags, trial_.baseline, 1, symptom.verdict});
+}
+
 Observation Investigation::soundness(const Words& module, const Symptom& symptom) const {
   if (&target_ == &self_) return {};
   // On a driver, a variant with undefined behaviour could do anything.
@@ -100,8 +104,8 @@ bool Investigation::is_repeat(Variant& variant, Observation& seen, const Flags& 
     const auto goes = [&](const pb::Transformation& step) { return trigger.empty() || kind_of(step)->name == trigger; };
     Variant rest = replay(original, without_steps(variant.log, goes)).variant;
     Observation then = test(rest.words, trial_.flags);
-    // A bug that needs no step is the known one if the original shows it.
-    if (then.matches(seen) == trigger.empty()) {
+    // A bug that needs no step is the known one if the same pass is to blame, or if the original shows it.
+    if ((trigger.empty() && suspects == Flags{known.pass}) || then.matches(seen) == trigger.empty()) {
       ledger_.count_repeat(known.name);
       return true;
     }
@@ -140,12 +144,12 @@ void Investigation::shrink_stored(const Finding& unshrunk, const Log& log) {
   const Path progress = ledger_.folder() / unshrunk.place() / "progress.transformations";
   const Log start = std::filesystem::exists(progress) ? read_log(progress) : log;
 
-  // Under the flags that it was found with, so that a bug that -O shows ends as a small module that -O fails on.
-  Blame found{trial_.flags};
+  // A bug that -O shows should end as a small module that -O fails on. A random list is of no such interest.
+  Blame found{trial_.flags.size() == 1 ? trial_.flags : unshrunk.flags};
   static_cast<Symptom&>(found.seen) = unshrunk;
-  if (unshrunk.flags != trial_.flags) found.seen = test(replay(original, start).variant.words, trial_.flags);
+  if (found.flags != unshrunk.flags) found.seen = test(replay(original, start).variant.words, found.flags);
   const auto shows = [&](const Words& module) {
-    Observation seen = test(module, found.flags);
+    Observation seen = test_for(found.seen, module, found.flags);
     if (!seen.is_failure() || !seen.matches(found.seen) || soundness(module, seen).verdict != Verdict::Fine)
       return false;
     found.seen = std::move(seen);
@@ -173,7 +177,8 @@ void Investigation::shrink_stored(const Finding& unshrunk, const Log& log) {
   finding.shrunk = true;
   finding.shader = unshrunk.shader;
   finding.steps_at_start = unshrunk.steps_at_start;
-  finding.found_as = found.seen.detail;
+  if (found.flags == trial_.flags && found.flags != blame.flags && found.flags.size() == 1)
+    finding.found_as = found.seen.detail;
   finding.kinds = telling_kinds(best.log);
   finding.awaits_reduction = shows_without_us(finding, evidence.recipe);
   for (const pb::Transformation& step : best.log.transformation()) {
@@ -212,7 +217,8 @@ Investigation::Blame Investigation::fewest_passes(const Words& module, const Bla
     Flags fewer = blame.flags;
     fewer.erase(fewer.begin() + static_cast<std::ptrdiff_t>(at));
     if (!target_.allows(fewer)) continue;
-    if (Observation seen = test(module, fewer); seen.matches(blame.seen)) blame = {fewer, std::move(seen)};
+    if (Observation seen = test_for(blame.seen, module, fewer); seen.matches(blame.seen))
+      blame = {fewer, std::move(seen)};
   }
   return first_failing_pass(module, blame);
 }

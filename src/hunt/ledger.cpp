@@ -66,7 +66,7 @@ Steering Ledger::steering(const std::string& target, Random& random) const {
   for (const Finding& finding : results_.findings) {
     if (finding.target.name != target && !finding.is_own_bug()) continue;
     // Meeting a hang again costs as much as testing many variants.
-    const uint64_t cost = (results_.times_seen(finding) - 1) * (finding.is_exhaustion() ? 50 : 1);
+    const uint64_t cost = results_.times_seen(finding) * (finding.is_exhaustion() ? 50 : 1);
     if (random.below(100) >= std::min(kMostAvoidance, kAvoidancePerPercent * 100 * cost / variants)) continue;
     // Any one of them will do, and varying it leaves each open to other bugs.
     if (!finding.kinds.empty()) steering.kinds.push_back(random.pick(finding.kinds));

@@ -15,8 +15,8 @@ namespace {
 
 // Made-up inputs can be unlucky, and give a zero divisor for example.
 constexpr uint64_t kInputSeedsTried = 4;
-// Far below the interpreter's default, which leaves room for variants.
-constexpr uint64_t kFuelForOriginals = 40'000'000;
+constexpr uint64_t kLeastFuel = uint64_t{1} << 17;
+constexpr uint64_t kMostFuel = uint64_t{1} << 26;
 
 bool is_glsl_name(const Path& path) {
   const Path stage = path.extension() == ".glsl" ? path.stem().extension() : path.extension();
@@ -92,9 +92,18 @@ std::vector<Path> shader_files(const std::vector<Path>& places) {
   return paths;
 }
 
+bool ran_out_of_fuel(const run::Outcome& outcome) { return outcome.reason.starts_with("out of fuel"); }
+
+run::Outcome interpret_measuring_fuel(const Module& module, const run::Inputs& inputs, uint64_t& fuel) {
+  for (fuel = kLeastFuel;; fuel *= 2) {
+    run::Outcome outcome = run::interpret(module, inputs, {.fuel = fuel});
+    if (!ran_out_of_fuel(outcome) || fuel >= kMostFuel) return outcome;
+  }
+}
+
 Shader make_shader(Original original, run::Inputs inputs) {
   Shader shader{std::move(original), std::move(inputs)};
-  shader.expected = run::interpret(shader.original.state.module, shader.inputs, {.fuel = kFuelForOriginals});
+  shader.expected = interpret_measuring_fuel(shader.original.state.module, shader.inputs, shader.fuel);
   if (shader.expected.status != run::Status::Result) {
     shader.unjudged_because = run::describe(shader.expected);
   } else if (run::compare(shader.expected, shader.expected, shader.inputs, run::Strictness::ExactBytes)

@@ -12,6 +12,8 @@ struct Shader {
   run::Outcome expected;
   // Why its results cannot be judged. Empty if they can.
   std::string unjudged_because;
+  // Enough for the interpreter to run it.
+  uint64_t fuel = 0;
 
   bool is_judged() const { return unjudged_because.empty(); }
 };
@@ -24,5 +26,10 @@ std::vector<Path> shader_files(const std::vector<Path>& places);
 Shader read_shader(const Path& path, const ValidatorSettings& settings, uint32_t size);
 
 Shader make_shader(Original original, run::Inputs inputs);
+
+bool ran_out_of_fuel(const run::Outcome& outcome);
+
+// Interprets with more and more fuel, up to a limit that leaves room for many times as much. `fuel` gets the last.
+run::Outcome interpret_measuring_fuel(const Module& module, const run::Inputs& inputs, uint64_t& fuel);
 
 }  // namespace morph::hunt

@@ -57,8 +57,8 @@ std::string card_body(const Path& folder, const Finding& finding) {
   body += pictures(folder) + block("Values", text_if_present(folder / "differences.txt"));
   body += block("Stack", fmt::to_string(fmt::join(finding.frames, "\n")));
   body += block("Commands", fmt::to_string(fmt::join(finding.commands, "\n")));
-  if (finding.found_with != finding.flags && finding.shrunk) {
-    body += block("First seen with", shell_words(finding.found_with) + "\n" + finding.found_as);
+  if (!finding.found_as.empty()) {
+    body += block("Also fails with", shell_words(finding.found_with) + ": " + finding.found_as);
   }
   body += block("What it printed", text_if_present(folder / "output.log").substr(0, kMostLogBytesShown));
   body += step_list(finding);

@@ -37,7 +37,9 @@ void visit_plain_fields(AnyFinding& finding, Visit visit) {
 std::string telling_pass(const Finding& finding) { return finding.frames.empty() ? finding.pass : ""; }
 
 bool has_kinds_of(const Finding& larger, const Finding& smaller) {
-  return smaller.kinds.empty() ? larger.kinds.empty() : std::ranges::includes(larger.kinds, smaller.kinds);
+  // That a target gets one original wrong says nothing about its other failures, unless one pass is behind both.
+  if (smaller.kinds.empty() && smaller.pass.empty()) return larger.kinds.empty();
+  return std::ranges::includes(larger.kinds, smaller.kinds);
 }
 
 }  // namespace

@@ -23,7 +23,7 @@ struct Finding : Symptom {
   // The fewest that show it, and the last of those passes.
   Flags flags;
   std::string pass;
-  // The flags with which the hunt met it, and what they give for the variant.
+  // The flags with which the hunt met it. If they are a level such as -O, also what that gives for the variant.
   Flags found_with;
   std::string found_as;
   // Shell lines that show it, as a maintainer would type them. Empty if it takes spirv-morph.

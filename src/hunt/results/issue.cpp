@@ -39,9 +39,9 @@ std::string how_to_reproduce(const Path& folder, const Finding& finding) {
   }
   if (std::filesystem::exists(folder / "variant.amber")) lines += "amber variant.amber\n";
   std::string text = "## To reproduce\n\n" + (lines.empty() ? "" : fenced(lines, "sh"));
-  if (finding.found_with != finding.flags && !finding.found_as.empty()) {
-    text += fmt::format("It was found with other flags, which give this for `variant.spv`:\n\n{}",
-                        fenced(shell_words(finding.found_with) + "\n" + finding.found_as));
+  if (!finding.found_as.empty()) {
+    text += "A standard set of passes fails on `variant.spv` too:\n\n" +
+            fenced(shell_words(finding.found_with) + ": " + finding.found_as);
   }
   text += "The attached `reproduce.sh` exits with status 0 while the bug shows.\n\n";
   return text + (reduced.empty() ? folded("variant.spvasm", text_if_present(folder / "variant.spvasm"), "text")

@@ -121,11 +121,12 @@ bool Compiler::read_output(Observation& seen) const {
 }
 
 void Compiler::check_output(Observation& seen, const Words& module, const Trial& trial) {
+  if (!trial.seeks(Verdict::InvalidOutput) && !trial.seeks(Verdict::WrongResult)) return;
   if (seen.output.empty()) {
     seen.conclude(Verdict::InvalidOutput, "it wrote no SPIR-V", "it wrote no SPIR-V");
   } else if (const auto error = validation_error(seen.output, trial.shader->original.validator)) {
     seen.conclude(Verdict::InvalidOutput, *error, generalised(*error));
-  } else {
+  } else if (trial.seeks(Verdict::WrongResult)) {
     judge_output(seen, module, *trial.shader);
   }
 }

@@ -17,8 +17,8 @@ using Agreement = run::Comparison::Verdict;
 constexpr size_t kFramesInSignature = 3;
 // A process that is merely starved by a busy machine gets far more of the time than this.
 constexpr double kCpuShareOfBlocked = 0.02;
-// An output that uses up all its fuel has an endless loop if its input needs only this share.
-constexpr uint64_t kFuelMargin = 20;
+// An output has an endless loop if it needs this many times as much fuel as its input.
+constexpr uint64_t kFuelMargin = 16;
 
 constexpr std::array<std::string_view, 5> kHardLimits = {"id overflow", "bad_alloc", "out of memory",
                                                          "cannot allocate memory", "no space left"};
@@ -75,11 +75,6 @@ bool is_our_doubt(const run::Outcome& actual, const Shader& shader) {
   if (mentions_any(actual.reason, kSpeculated)) return true;
   // The interpreter forgives some ways of leaving an output undefined, and a compiler may swap them for others.
   return actual.reason.find("reaches an output") != std::string::npos && leaves_output_undefined(shader.expected);
-}
-
-bool ends_soon(const Words& module, const Shader& shader) {
-  const run::InterpreterOptions options{.fuel = run::InterpreterOptions().fuel / kFuelMargin};
-  return run::interpret(Module(module), shader.inputs, options).status == run::Status::Result;
 }
 
 class SelfTarget : public Target {
@@ -144,14 +139,23 @@ void judge_result(Observation& seen, const Words& module, const Shader& shader) 
 
 void judge_output(Observation& seen, const Words& module, const Shader& shader) {
   if (!shader.is_judged()) return;
-  seen.actual = run::interpret(Module(seen.output), shader.inputs);
+  const Module output(seen.output);
+  seen.actual = run::interpret(output, shader.inputs, {.fuel = kFuelMargin * shader.fuel});
+  bool input_ends = false;
+  if (ran_out_of_fuel(seen.actual)) {
+    uint64_t fuel = 0;
+    input_ends = interpret_measuring_fuel(Module(module), shader.inputs, fuel).status == run::Status::Result;
+    if (input_ends && fuel > shader.fuel)
+      seen.actual = run::interpret(output, shader.inputs, {.fuel = kFuelMargin * fuel});
+  }
   const run::Outcome& actual = seen.actual;
   if (actual.status == run::Status::Result) {
     judge_result(seen, module, shader);
   } else if (actual.status == run::Status::UndefinedBehaviour && !is_our_doubt(actual, shader)) {
     seen.conclude(Verdict::WrongResult, "the output has " + run::describe(actual));
-  } else if (actual.reason.starts_with("out of fuel") && ends_soon(module, shader)) {
-    seen.conclude(Verdict::WrongResult, "the output has an endless loop");
+  } else if (ran_out_of_fuel(actual) && input_ends) {
+    seen.conclude(Verdict::WrongResult,
+                  fmt::format("the output is still looping after {} times its input's work", kFuelMargin));
   } else {
     seen.conclude(Verdict::None, "the output is " + run::describe(actual));
   }

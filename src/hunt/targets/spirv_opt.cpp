@@ -120,7 +120,7 @@ class SpirvOpt : public Compiler {
     if (seen.verdict != Verdict::Fine) return seen;
     read_output(seen);
     check_output(seen, module, trial);
-    if (seen.verdict == Verdict::InvalidOutput && own_validator_accepts(output_path(), trial)) {
+    if (seen.verdict == Verdict::InvalidOutput && !trial.sought && own_validator_accepts(output_path(), trial)) {
       seen.conclude(Verdict::None, "only another release's validator rejects the output: " + seen.detail);
     }
     return seen;
@@ -130,7 +130,7 @@ class SpirvOpt : public Compiler {
 
   Flags random_flags(Random& random, const std::vector<std::string>& avoided_passes) const override {
     Flags flags = {random.percent(60) ? "-O" : "-Os"};
-    if (known_passes_.empty() || random.percent(30)) return flags;
+    if (known_passes_.empty() || random.percent(45)) return flags;
     // The first passes of a level prepare the ground for many of the others.
     flags = passes(flags);
     const bool keeps_level = random.percent(35);

@@ -31,6 +31,10 @@ struct Trial {
   std::optional<Baseline> baseline;
   // Multiplies the limits.
   double margin = 1;
+  // While shrinking, only one sort of failure matters, and the checks for the others can be left out.
+  std::optional<Verdict> sought;
+
+  bool seeks(Verdict verdict) const { return sought.value_or(verdict) == verdict; }
 };
 
 // A test as shell commands, which read "$MORPH_IN" and write "$MORPH_OUT".

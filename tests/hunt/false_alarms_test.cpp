@@ -1,0 +1,117 @@
+#include "engine/generate.h"
+#include "hunt/hunt_fixture.h"
+#include "hunt/investigation.h"
+#include "hunt/targets/loop_cap.h"
+#include "hunt/text.h"
+#include "run/make_inputs.h"
+
+namespace morph::test {
+namespace {
+
+class FalseAlarms : public Hunt {
+ protected:
+  // Passes the original, and does `action` with any variant.
+  static std::string on_variants(const std::string& action) {
+    return fmt::format("command=cmp -s {{in}} {} && exit 0; {}", hunt::shell_word(shader()), action);
+  }
+
+  void expect_no_verdict(const std::string& action, const std::string& reason, const Arguments& more = {}) const {
+    const auto run = hunt(on_variants(action), 1, more);
+    EXPECT_EQ(run.exit_status, 0) << run.out << run.err;
+    EXPECT_TRUE(results().findings.empty());
+    const auto reasons = results().tallies.targets.at("command").no_verdict;
+    ASSERT_EQ(reasons.size(), 1U);
+    EXPECT_TRUE(contains(reasons.begin()->first, reason)) << reasons.begin()->first;
+  }
+};
+
+TEST_F(FalseAlarms, AStatedLimit) {
+  expect_no_verdict("echo 'error: too many registers' >&2; exit 1", "a stated limit");
+}
+
+TEST_F(FalseAlarms, ACrashAfterRunningOutOfIds) {
+  expect_no_verdict("echo 'error: ID overflow. Try running compact-ids.' >&2; kill -SEGV $$", "over a limit");
+}
+
+TEST_F(FalseAlarms, AKillFromOutside) { expect_no_verdict("kill -KILL $$", "stopped"); }
+
+TEST_F(FalseAlarms, AFailureThatDoesNotRepeat) {
+  expect_no_verdict(fmt::format("mkdir {}/once 2>/dev/null && exit 1; exit 0", scratch.path().string()),
+                    "did not repeat");
+}
+
+TEST_F(FalseAlarms, AVariantThatIsMerelySlow) {
+  expect_no_verdict("ulimit -t 1; (while :; do :; done); exit 0", "but it ends", {"--timeout", "0.7"});
+}
+
+TEST_F(FalseAlarms, AFlakyOriginalIsSetAside) {
+  const auto run =
+      hunt(fmt::format("command=mkdir {}/once 2>/dev/null || kill -SEGV $$ {{in}}", scratch.path().string()), 1);
+  EXPECT_EQ(run.exit_status, 1);
+  EXPECT_TRUE(contains(run.err, "flaky")) << run.err;
+}
+
+TEST_F(FalseAlarms, ARejectedOriginalIsUnsupported) {
+  const auto run = hunt("command=echo 'error: bad version' {in}; exit 1", 1);
+  EXPECT_EQ(run.exit_status, 1);
+  EXPECT_TRUE(contains(run.err, "unsupported: error: bad version")) << run.err;
+}
+
+TEST_F(FalseAlarms, AnUndefinedOriginalIsNotComparedAndABrokenOneIsSetAside) {
+  const Path shaders = scratch.path() / "my shaders";
+  std::filesystem::create_directory(shaders);
+  write_file(shaders / "broken.spv", "not a module");
+  write_file(shaders / "undefined.frag",
+             "\xEF\xBB\xBF#version 450\r\nlayout(location = 0) out vec4 colour;\r\n"
+             "void main() { int unset; if (unset > 0) colour = vec4(1); else colour = vec4(0); }\r\n");
+  ASSERT_EQ(hunt(planted("8"), 12, {shaders, "--kind", "set_selection_control"}).exit_status, 0);
+  const auto set_aside = results().tallies.targets.at("command").set_aside;
+  ASSERT_EQ(set_aside.size(), 2U);
+  EXPECT_TRUE(contains(set_aside.at(shaders / "undefined.frag"), "undefined behaviour"));
+}
+
+// A false fact makes a sound step change the result, as a faulty kind would.
+TEST_F(FalseAlarms, AVariantThatDiffersIsOurOwnBug) {
+  hunt::Shader subject = hunt::read_shader(shader(), {}, 2);
+  subject =
+      hunt::make_shader(subject.original, run::make_inputs(subject.original.state.module, {.seed = 5, .size = 2}));
+  ASSERT_TRUE(subject.is_judged()) << subject.unjudged_because;
+  const Variant variant = generate(subject.original, {.steps = 200, .only_kinds = {"replace_constant_with_uniform"}});
+
+  const std::atomic<bool> cancel = false;
+  hunt::TargetSpec spec = hunt::parse_target("command=cp {in} {out}", {});
+  spec.name = "copy";
+  const auto target = hunt::make_target(spec, scratch.path(), cancel);
+  const auto self = hunt::make_target(hunt::self_target(), scratch.path(), cancel);
+  const hunt::ResultsLock lock(folder);
+  hunt::Ledger ledger({folder}, [](const hunt::Finding&) {});
+  const hunt::Trial trial{&subject, {}, hunt::Baseline()};
+  const hunt::Observation seen = target->test(variant.words, trial);
+  ASSERT_EQ(seen.verdict, hunt::Verdict::WrongResult) << seen.detail;
+  hunt::Investigation(*target, *self, ledger, trial).examine(variant, seen);
+
+  const hunt::Results found = ledger.snapshot();
+  EXPECT_EQ(found.bug_count(), 0U);
+  ASSERT_EQ(found.findings.size(), 1U);
+  EXPECT_EQ(found.findings[0].kinds, Arguments{"replace_constant_with_uniform"});
+  EXPECT_TRUE(std::filesystem::exists(folder / "own-bugs" / found.findings[0].name / "issue.md"));
+}
+
+TEST_F(FalseAlarms, LoopIterationsAreCountedForEachInvocation) {
+  const Path path = scratch.path() / "loop.frag";
+  write_file(path,
+             "#version 450\nlayout(location = 0) out int sum;\n"
+             "void main() { sum = 0; for (int i = 0; i < 100; ++i) sum += i; }\n");
+  const hunt::Shader subject = hunt::read_shader(path, {}, 4);
+  EXPECT_TRUE(hunt::stays_under_loop_cap(subject.original.words, subject.inputs, 110));
+  EXPECT_FALSE(hunt::stays_under_loop_cap(subject.original.words, subject.inputs, 90));
+}
+
+TEST_F(FalseAlarms, NoneOnTheInstalledDriver) {
+  const auto run = hunt("vulkan", 3);
+  EXPECT_EQ(run.exit_status, 0) << run.out << run.err;
+  EXPECT_EQ(results().tallies.variants(), 3U);
+}
+
+}  // namespace
+}  // namespace morph::test

@@ -1,0 +1,34 @@
+#include "hunt/hunt_fixture.h"
+
+#include "hunt/text.h"
+
+namespace morph::test {
+
+run::ProcessResult Hunt::morph(Arguments arguments, const run::ProcessLimits& limits) {
+  arguments.insert(arguments.begin(), program());
+  return run::run_process(arguments, limits);
+}
+
+std::string Hunt::shader(const std::string& name) { return source_folder() / "shaders" / name; }
+
+std::string Hunt::planted(const std::string& bugs) {
+  const Path compiler = program().parent_path().parent_path() / "tests" / "planted-compiler";
+  return fmt::format("command={} {} {{in}} {{out}}", hunt::shell_word(compiler), bugs);
+}
+
+Hunt::Arguments Hunt::hunting(const std::string& target, uint32_t variants, const Arguments& more) const {
+  Arguments arguments = {"hunt", "--target", target,   "--variants", std::to_string(variants),
+                         "-o",   folder,     "--size", "2"};
+  arguments.insert(arguments.end(), more.begin(), more.end());
+  const auto lacks = [&](const char* flag) { return std::ranges::count(more, flag) == 0; };
+  if (lacks("--seed")) arguments.insert(arguments.end(), {"--seed", "1"});
+  if (lacks("--steps")) arguments.insert(arguments.end(), {"--steps", "80"});
+  if (more.empty() || more[0].starts_with("--")) arguments.insert(arguments.end(), {shader(), "--no-reduce"});
+  return arguments;
+}
+
+std::string Hunt::text_of(const hunt::Finding& finding, const std::string& file) const {
+  return read_file(folder / finding.place() / file, kMaxTextBytes);
+}
+
+}  // namespace morph::test
