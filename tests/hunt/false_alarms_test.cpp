@@ -3,7 +3,6 @@
 #include "hunt/investigation.h"
 #include "hunt/targets/loop_cap.h"
 #include "hunt/text.h"
-#include "run/make_inputs.h"
 
 namespace morph::test {
 namespace {
@@ -72,9 +71,15 @@ TEST_F(FalseAlarms, AnUndefinedOriginalIsNotComparedAndABrokenOneIsSetAside) {
 
 // A false fact makes a sound step change the result, as a faulty kind would.
 TEST_F(FalseAlarms, AVariantThatDiffersIsOurOwnBug) {
-  hunt::Shader subject = hunt::read_shader(shader(), {}, 2);
-  subject =
-      hunt::make_shader(subject.original, run::make_inputs(subject.original.state.module, {.seed = 5, .size = 2}));
+  const Path path = scratch.path() / "sum.frag";
+  write_file(path,
+             "#version 450\nlayout(binding = 0) uniform U { int k; };\nlayout(location = 0) out int sum;\n"
+             "void main() { sum = k + 100; }\n");
+  write_file(path.string() + ".facts", R"({"fact": [{"constantUniformFact": {"constantWord": [100],
+      "uniformBufferElementDescriptor": {"descriptorSet": 0, "binding": 0, "index": [0]}}}]})");
+  hunt::Shader subject = hunt::read_shader(path, {}, 2);
+  subject.inputs.buffers.at({})[0] = 1;
+  subject = hunt::make_shader(subject.original, subject.inputs);
   ASSERT_TRUE(subject.is_judged()) << subject.unjudged_because;
   const Variant variant = generate(subject.original, {.steps = 200, .only_kinds = {"replace_constant_with_uniform"}});
 

@@ -9,6 +9,7 @@ namespace morph::hunt {
 namespace {
 
 constexpr size_t kMostStepsShown = 60;
+constexpr size_t kMostFramesShown = 5;
 constexpr size_t kMostLogBytesShown = 4000;
 
 std::string block(std::string_view heading, const std::string& text) {
@@ -55,7 +56,8 @@ std::string card_body(const Path& folder, const Finding& finding) {
   std::string body = fmt::format("<p>{} The original is <code>{}</code>.</p>", escaped(account_of(finding)),
                                  escaped(Path(finding.shader).filename().string()));
   body += pictures(folder) + block("Values", text_if_present(folder / "differences.txt"));
-  body += block("Stack", fmt::to_string(fmt::join(finding.frames, "\n")));
+  const std::span frames(finding.frames.data(), std::min(finding.frames.size(), kMostFramesShown));
+  body += block("Top of the stack", fmt::to_string(fmt::join(frames, "\n")));
   body += block("Commands", fmt::to_string(fmt::join(finding.commands, "\n")));
   if (!finding.found_as.empty()) {
     body += block("Also fails with", shell_words(finding.found_with) + ": " + finding.found_as);
@@ -74,12 +76,13 @@ std::string verdict_badge(Verdict verdict) {
 }
 
 std::string finding_card(const Results& results, const Finding& finding, bool open) {
+  const uint64_t seen = results.times_seen(finding);
   const std::string size = finding.shrunk ? counted(finding.steps.size(), "step") : "not yet shrunk";
   return fmt::format(R"(<details class=card id="{}"{}><summary>{}<span class=what><b>{}</b><code>{}</code></span>)"
                      "<span class=meta>{}<br>seen {}</span></summary><div class=body>{}</div></details>\n",
                      escaped(finding.name), open ? " open" : "", verdict_badge(finding.verdict),
                      escaped(finding.title()), escaped(finding.detail), size,
-                     counted(results.times_seen(finding), "time"), card_body(results.folder_of(finding), finding));
+                     seen == 1 ? "once" : counted(seen, "time"), card_body(results.folder_of(finding), finding));
 }
 
 }  // namespace morph::hunt
