@@ -39,6 +39,7 @@ struct InstRow {
   uint16_t opcode = 0;
   uint16_t size = 0;
   bool understood = false;
+  bool declares_type = false;
 };
 
 // Sections and function headers are lists of instructions too, so they share this table with blocks.
@@ -156,6 +157,7 @@ class Module {
   friend class Inst;
   friend class Block;
   friend class Function;
+  friend class Type;
   friend class Use;
   friend class Reader;
   friend struct Position;

@@ -30,9 +30,14 @@ void Module::store_operands(InstHandle inst, std::span<const Word> operands) {
   const auto first = static_cast<uint32_t>(words_.size());
   row.first_slot = first;
   row.size = static_cast<uint16_t>(operands.size());
-  words_.insert(words_.end(), operands.begin(), operands.end());
-  roles_.resize(words_.size());
-  use_links_.resize(words_.size(), {.owner = inst});
+  for (const Word word : operands) {
+    words_.push_back(word);
+    roles_.push_back(Role::Unknown);
+    use_links_.push_back({.owner = inst});
+  }
+
+  const OpInfo* info = row.type == 0 && row.result != 0 ? op_info(row.opcode) : nullptr;
+  row.declares_type = info != nullptr && std::string_view(info->name).starts_with("OpType");
 
   OperandContext context;
   if (!operands.empty() && row.opcode == spv::OpSwitch && type_of(operands[0]).width() > 32) context.case_words = 2;

@@ -4,18 +4,6 @@
 #include "ir/module.h"
 
 namespace morph {
-namespace {
-
-bool declares_type(Inst inst) {
-  if (inst.opcode() <= spv::OpTypePipe) return inst.opcode() >= spv::OpTypeVoid;
-  if (inst.type_id() != 0) return false;
-  const OpInfo* info = op_info(inst.opcode());
-  return info != nullptr && std::string_view(info->name).starts_with("OpType");
-}
-
-}  // namespace
-
-Type::Type(Inst inst) : Inst(declares_type(inst) ? inst : Inst()) {}
 
 Type Type::scalar() const {
   const Type column = is_matrix() ? part() : *this;

@@ -14,9 +14,12 @@ inline const InstRow& Inst::row() const { return *this ? module_->insts_[handle_
 inline spv::Op Inst::opcode() const { return static_cast<spv::Op>(row().opcode); }
 inline Id Inst::id() const { return row().result; }
 inline Id Inst::type_id() const { return row().type; }
-inline Type Inst::type() const { return *this ? module_->type(type_id()) : Type(); }
+inline Type Inst::type() const { return *this ? module_->type(module_->insts_[handle_].type) : Type(); }
 inline uint32_t Inst::size() const { return row().size; }
-inline Word Inst::operator[](size_t word) const { return word < size() ? module_->words_[row().first_slot + word] : 0; }
+inline Word Inst::operator[](size_t word) const {
+  const InstRow& own = row();
+  return word < own.size ? module_->words_[own.first_slot + word] : 0;
+}
 inline Role Inst::role(size_t word) const {
   return word < size() ? module_->roles_[row().first_slot + word] : Role::Literal;
 }
@@ -33,6 +36,8 @@ inline bool Inst::is_global() const { return !is_erased() && !function(); }
 inline Inst Inst::next() const { return {module_, row().links.next}; }
 inline Inst Inst::previous() const { return {module_, row().links.previous}; }
 inline bool Inst::precedes(Inst other) const { return row().links.key < other.row().links.key; }
+
+inline Type::Type(Inst inst) : Inst(inst && inst.module().insts_[inst.handle()].declares_type ? inst : Inst()) {}
 
 inline const BlockRow& Block::row() const { return *this ? module_->blocks_[handle_] : kNoBlock; }
 inline Inst Block::label() const { return {module_, row().insts.first}; }

@@ -51,8 +51,9 @@ Path log_path_for(Path module_path) { return module_path.replace_extension(".tra
 
 void write_logs(const Path& module_path, const Log& log) {
   const Path path = log_path_for(module_path);
-  write_file(path, log.SerializeAsString());
-  write_file(path.string() + "_json", log_as_json(log));
+  const std::string wire = log.SerializeAsString();
+  write_file(path, wire);
+  write_file(path.string() + "_json", log_as_json(log, wire));
 }
 
 pb::FactSequence read_facts(const Path& path) {

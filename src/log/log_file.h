@@ -14,7 +14,9 @@ constexpr uint32_t kLogFormatVersion = 1;
 Log decode_log(std::string_view bytes, std::string_view name);
 Log read_log(const Path& path);
 
-std::string log_as_json(const Log& log);
+// `wire` is the log's binary form.
+std::string log_as_json(const Log& log, std::string_view wire);
+inline std::string log_as_json(const Log& log) { return log_as_json(log, log.SerializeAsString()); }
 // Writes <stem>.transformations and <stem>.transformations_json beside a module.
 void write_logs(const Path& module_path, const Log& log);
 Path log_path_for(Path module_path);

@@ -13,83 +13,113 @@ namespace {
 
 class JsonTranscriber {
  public:
-  JsonTranscriber(std::string_view wire, std::string& text)
-      : in_(reinterpret_cast<const uint8_t*>(wire.data()), static_cast<int>(wire.size())), text_(text) {}
+  explicit JsonTranscriber(std::string_view wire)
+      : in_(reinterpret_cast<const uint8_t*>(wire.data()), static_cast<int>(wire.size())) {
+    constexpr size_t kUsualGrowth = 8;
+    text_.reserve(kUsualGrowth * wire.size());
+  }
 
-  // The schema is not recursive, so neither is this beyond its few levels.
-  void message(const google::protobuf::Descriptor& type) {
-    text_ += '{';
-    const Field* open = nullptr;
-    while (const uint32_t tag = in_.ReadTag()) {
-      const Field* field = type.FindFieldByNumber(Wire::GetTagFieldNumber(tag));
-      if (field == nullptr || Wire::GetTagWireType(tag) != wire_type(*field)) {
-        Wire::SkipField(&in_, tag);
-        continue;
-      }
-      if (open != nullptr) text_ += open != field && open->is_repeated() ? "]," : ",";
-      if (std::exchange(open, field) != field) {
-        text_.append(1, '"').append(field->json_name()).append(field->is_repeated() ? "\":[" : "\":");
-      }
-      wire_type(*field) == Wire::WIRETYPE_VARINT ? scalar(*field) : delimited(*field);
+  // The steps come first on the wire, and this stops after them.
+  std::string steps() {
+    put("{\"transformation\": [");
+    const uint32_t tag = Wire::MakeTag(Log::kTransformationFieldNumber, Wire::WIRETYPE_LENGTH_DELIMITED);
+    for (bool first = true; in_.ReadTag() == tag; first = false) {
+      put(first ? "\n  " : ",\n  ");
+      message(*pb::Transformation::descriptor());
     }
-    text_ += open != nullptr && open->is_repeated() ? "]}" : "}";
+    put("\n]");
+    return fmt::to_string(text_);
   }
 
  private:
   using Field = google::protobuf::FieldDescriptor;
   using Wire = google::protobuf::internal::WireFormatLite;
 
-  static Wire::WireType wire_type(const Field& field) {
-    return field.is_repeated() || field.type() == Field::TYPE_MESSAGE ? Wire::WIRETYPE_LENGTH_DELIMITED
-                                                                      : Wire::WIRETYPE_VARINT;
+  void put(char c) { text_.push_back(c); }
+  void put(std::string_view text) {
+    text_.resize(text_.size() + text.size());
+    text.copy(text_.end() - text.size(), text.size());
   }
 
-  void delimited(const Field& field) {
+  // The schema is not recursive, so neither is this beyond its few levels.
+  void message(const google::protobuf::Descriptor& type) {
     const auto outer = in_.ReadLengthAndPushLimit();
-    if (field.type() == Field::TYPE_MESSAGE) message(*field.message_type());
+    put('{');
+    const Field* open = nullptr;
+    while (const uint32_t tag = in_.ReadTag()) {
+      const Field* field = type.FindFieldByNumber(Wire::GetTagFieldNumber(tag));
+      const Field::Type sort = field != nullptr ? field->type() : Field::TYPE_GROUP;
+      const bool delimited = field != nullptr && (field->is_repeated() || sort == Field::TYPE_MESSAGE);
+      if (field == nullptr ||
+          Wire::GetTagWireType(tag) != (delimited ? Wire::WIRETYPE_LENGTH_DELIMITED : Wire::WIRETYPE_VARINT)) {
+        Wire::SkipField(&in_, tag);
+        continue;
+      }
+      start_value(std::exchange(open, field), *field);
+      if (sort == Field::TYPE_MESSAGE) {
+        message(*field->message_type());
+      } else {
+        delimited ? packed_numbers() : scalar(*field);
+      }
+    }
+    if (open != nullptr && open->is_repeated()) put(']');
+    put('}');
+    in_.PopLimit(outer);
+  }
+
+  void start_value(const Field* previous, const Field& field) {
+    if (previous != nullptr && previous != &field && previous->is_repeated()) put(']');
+    if (previous != nullptr) put(',');
+    if (previous == &field) return;
+    put('"');
+    put(field.json_name());
+    put(field.is_repeated() ? std::string_view("\":[") : std::string_view("\":"));
+  }
+
+  uint32_t varint() {
+    uint32_t value = 0;
+    in_.ReadVarint32(&value);
+    return value;
+  }
+
+  void number(uint32_t value) {
+    const fmt::format_int digits(value);
+    put({digits.data(), digits.size()});
+  }
+
+  void packed_numbers() {
+    const auto outer = in_.ReadLengthAndPushLimit();
     while (in_.BytesUntilLimit() > 0) {
-      scalar(field);
-      if (in_.BytesUntilLimit() > 0) text_ += ',';
+      number(varint());
+      if (in_.BytesUntilLimit() > 0) put(',');
     }
     in_.PopLimit(outer);
   }
 
   void scalar(const Field& field) {
-    uint32_t value = 0;
-    in_.ReadVarint32(&value);
-    if (field.type() == Field::TYPE_UINT32) {
-      const fmt::format_int digits(value);
-      text_.append(digits.data(), digits.size());
-    } else if (field.type() == Field::TYPE_BOOL) {
-      text_ += value != 0 ? "true" : "false";
-    } else {
-      const auto* named = field.enum_type()->FindValueByNumber(static_cast<int>(value));
-      text_ += named != nullptr ? '"' + named->name() + '"' : std::to_string(static_cast<int>(value));
-    }
+    const uint32_t value = varint();
+    if (field.type() == Field::TYPE_UINT32) return number(value);
+    if (field.type() == Field::TYPE_BOOL) return put(value != 0 ? "true" : "false");
+    const auto* named = field.enum_type()->FindValueByNumber(static_cast<int>(value));
+    put(named != nullptr ? '"' + named->name() + '"' : std::to_string(static_cast<int>(value)));
   }
 
   google::protobuf::io::CodedInputStream in_;
-  std::string& text_;
+  fmt::memory_buffer text_;
 };
 
 }  // namespace
 
-std::string log_as_json(const Log& log) {
-  std::string text = "{\"transformation\": [";
-  std::string wire;
-  for (const pb::Transformation& step : log.transformation()) {
-    text += text.back() == '[' ? "\n  " : ",\n  ";
-    step.SerializeToString(&wire);
-    JsonTranscriber(wire, text).message(*pb::Transformation::descriptor());
-  }
-  text += "\n]";
+std::string log_as_json(const Log& log, std::string_view wire) {
+  std::string text = JsonTranscriber(wire).steps();
   if (log.has_provenance()) {
     std::string provenance;
     if (!google::protobuf::util::MessageToJsonString(log.provenance(), &provenance).ok())
       fail("cannot write a log as JSON");
     text += ",\n\"provenance\": " + provenance;
   }
-  return text += "}\n";
+  text += "}\n";
+  return text;
 }
 
 }  // namespace morph

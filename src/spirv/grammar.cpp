@@ -1,6 +1,7 @@
 #include "spirv/grammar.h"
 
 #include <algorithm>
+#include <array>
 
 #include "spirv/capabilities.h"
 
@@ -41,6 +42,15 @@ struct OperandInfo {
 };
 
 #include "grammar_tables.inc"
+
+// By opcode, for those below the extensions' range: one more than its row, or 0.
+constexpr auto kCommonRows = [] {
+  std::array<uint16_t, 512> rows{};
+  for (uint16_t row = 0; kCoreInstructions[row].opcode < rows.size(); ++row) {
+    rows[kCoreInstructions[row].opcode] = static_cast<uint16_t>(row + 1);
+  }
+  return rows;
+}();
 
 const Enumerant* find_enumerant(const OperandKind& kind, Word value) {
   const std::span<const Enumerant> all(kEnumerants + kind.first_enumerant, kind.enumerant_count);
@@ -144,6 +154,9 @@ InstructionSet instruction_set_named(std::string_view name) {
 }
 
 const OpInfo* op_info(Word opcode, InstructionSet set) {
+  if (set == InstructionSet::Core && opcode < kCommonRows.size()) {
+    return kCommonRows[opcode] != 0 ? &kCoreInstructions[kCommonRows[opcode] - 1] : nullptr;
+  }
   std::span<const OpInfo> table;
   if (set == InstructionSet::Core) table = kCoreInstructions;
   if (set == InstructionSet::Glsl) table = kGlslInstructions;
