@@ -73,6 +73,20 @@ TEST(Generate, EveryKindIsProposedExplainedAndWrittenAsProtobufWritesJson) {
     std::erase_if(json, [](char c) { return c == ' ' || c == '\n'; });
     EXPECT_TRUE(json == expected) << shader;
   }
+  // Every bundled shader has the basic types already.
+  const Original empty = make_original("empty", assemble(R"(
+    OpCapability Shader
+    OpMemoryModel Logical GLSL450
+    OpEntryPoint Vertex %main "main"
+    %void = OpTypeVoid
+    %void_fn = OpTypeFunction %void
+    %main = OpFunction %void None %void_fn
+    %entry = OpLabel
+    OpReturn
+    OpFunctionEnd)",
+                                                         "empty"));
+  const Variant grown = generate(empty, {.all_proposers = true});
+  for (const pb::Transformation& step : grown.log.transformation()) seen.insert(kind_of(step)->name);
   for (const RegisteredKind& entry : all_kinds()) EXPECT_TRUE(seen.contains(entry.name)) << entry.name;
 }
 
