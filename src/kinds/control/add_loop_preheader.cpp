@@ -74,6 +74,8 @@ void apply(State& state, const Step& step, const Block& back_edge) {
 void propose(Proposer& p) {
   const Block header = p.any_inst({spv::OpLoopMerge}).block();
   if (!header || !p.has_room_for_blocks(header.function())) return;
+  // spirv-fuzz sends an unreachable back edge to the preheader, which is invalid.
+  if (p.options.classic && !p.state.analyses.reachable(p.state.analyses.flow(header).back_edge_block(header))) return;
   Step step;
   step.set_loop_header_block(header.id());
   step.set_fresh_id(p.fresh());

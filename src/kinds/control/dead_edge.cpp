@@ -24,6 +24,18 @@ Refusal check_edge_ends(const State& state, Block from, Block to) {
   return {};
 }
 
+// spirv-fuzz adds no edge to such a function.
+bool phi_reads_unreachable_code(const State& state, Function function) {
+  for (const Block block : function.blocks()) {
+    for (const Inst phi : block.phis()) {
+      for (uint32_t word = 0; word < phi.size(); word += 2) {
+        if (phi.def(word).block() && !state.analyses.reachable(phi.def(word + 1).block())) return true;
+      }
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 Refusal check_dead_edge(const State& state, const DeadEdge& edge) {
@@ -52,6 +64,7 @@ std::optional<DeadEdge> prepare_dead_edge(Proposer& p, Block from, Block to) {
   // Equal targets are worth having, but they give a compiler less to do.
   if (!to || (doubles_existing_edge(from, to) && p.random.percent(60))) return std::nullopt;
   if (check_edge_ends(p.state, from, to)) return std::nullopt;
+  if (p.options.classic && phi_reads_unreachable_code(p.state, from.function())) return std::nullopt;
   DeadEdge edge{from, to, p.random.coin(), {}};
   for (const Inst phi : phis_to_extend(from, to)) {
     edge.phi_values.push_back(any_filler(p, from, phi.type()));

@@ -42,7 +42,8 @@ Use any_irrelevant_use(Proposer& p) {
 
 void propose(Proposer& p) {
   const Use use = any_irrelevant_use(p);
-  if (!use) return;
+  // spirv-fuzz leaves an index alone even in dead code.
+  if (!use || (p.options.classic && is_access_chain(use.inst()))) return;
   const bool runs = may_run(p.state, use);
   const Inst value = p.value_of_type(site_for(use), p.module.def(use.id()).type_id(), [&](Inst candidate) {
     // A computed value ties the irrelevant code to the rest of the shader.

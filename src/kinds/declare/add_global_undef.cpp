@@ -7,6 +7,12 @@ namespace {
 using Step = pb::TransformationAddGlobalUndef;
 
 Checked<> check(const State& state, const Step& step) {
+  const TypeTraits traits = state.analyses.traits(state.module.type(step.type_id()));
+  // No variable may have a block's type, but an undefined value that has one is valid.
+  if (traits.interface && traits.is_data()) {
+    REQUIRE_SAFE(false, "type_is_an_interface_block");
+    return Nothing{};
+  }
   REQUIRE_OK(check_material(state, state.module.type(step.type_id())));
   return Nothing{};
 }
