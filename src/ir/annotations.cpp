@@ -8,6 +8,13 @@ namespace {
 bool decorates_whole(Inst inst) { return inst.is(spv::OpDecorate, spv::OpDecorateId, spv::OpDecorateString); }
 bool decorates_member(Inst inst) { return inst.is(spv::OpMemberDecorate, spv::OpMemberDecorateString); }
 
+// They come first in a use list.
+std::vector<Use> annotation_uses(const Module& module, Id id) {
+  std::vector<Use> found;
+  for (Use use = *module.uses(id).begin(); is_annotation(use); use = use.next()) found.push_back(use);
+  return found;
+}
+
 }  // namespace
 
 bool is_annotation(Use use) {
@@ -22,7 +29,7 @@ std::vector<Inst> decorations(const Module& module, Id id) {
   const auto collect = [&](Use use) {
     if (use.word() == 0 && (decorates_whole(use.inst()) || decorates_member(use.inst()))) found.push_back(use.inst());
   };
-  for (const Use use : module.uses(id)) {
+  for (const Use use : annotation_uses(module, id)) {
     collect(use);
     if (!use.inst().is(spv::OpGroupDecorate) || use.word() == 0) continue;
     for (const Use group_use : module.uses(use.inst()[0])) collect(group_use);
@@ -39,7 +46,7 @@ std::optional<Word> decoration(const Module& module, Id id, spv::Decoration whic
 }
 
 std::optional<Word> member_decoration(const Module& module, Id structure, uint32_t member, spv::Decoration which) {
-  for (const Use use : module.uses(structure)) {
+  for (const Use use : annotation_uses(module, structure)) {
     const Inst inst = use.inst();
     if (decorates_member(inst) && inst[1] == member && inst[2] == which) return inst[3];
     if (inst.is(spv::OpGroupMemberDecorate) && use.word() > 0 && inst[use.word() + 1] == member) {
@@ -50,14 +57,14 @@ std::optional<Word> member_decoration(const Module& module, Id structure, uint32
 }
 
 std::string name_of(const Module& module, Id id) {
-  for (const Use use : module.uses(id)) {
+  for (const Use use : annotation_uses(module, id)) {
     if (use.inst().is(spv::OpName)) return use.inst().string(1);
   }
   return "";
 }
 
 std::string member_name_of(const Module& module, Id structure, uint32_t member) {
-  for (const Use use : module.uses(structure)) {
+  for (const Use use : annotation_uses(module, structure)) {
     if (use.inst().is(spv::OpMemberName) && use.inst()[1] == member) return use.inst().string(2);
   }
   return "";
@@ -78,9 +85,7 @@ void copy_decorations(Module& module, Id from, Id to) {
 void erase_annotations(Module& module, Id id) {
   if (id == 0) return;
   std::vector<Inst> annotations;
-  for (const Use use : module.uses(id)) {
-    if (is_annotation(use)) annotations.push_back(use.inst());
-  }
+  for (const Use use : annotation_uses(module, id)) annotations.push_back(use.inst());
   for (const Inst inst : annotations) {
     if (inst.is_erased()) continue;
     if (!inst.is(spv::OpGroupDecorate, spv::OpGroupMemberDecorate)) {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/limits.h"
+#include "ir/annotations.h"
 #include "ir/module.h"
 
 namespace morph {
@@ -52,11 +53,17 @@ bool Module::is_tracked_use(uint32_t slot) const {
 
 void Module::link_use(uint32_t slot) {
   if (!is_tracked_use(slot)) return;
-  uint32_t& first = id_row(words_[slot]).first_use;
-  use_links_[slot].previous = 0;
-  use_links_[slot].next = first;
-  if (first != 0) use_links_[first].previous = slot;
-  first = slot;
+  // Names and decorations stay at the front, so that finding them does not pass a constant's thousands of uses.
+  uint32_t previous = 0;
+  uint32_t* link = &id_row(words_[slot]).first_use;
+  while (*link != 0 && is_annotation(Use(this, *link)) && !is_annotation(Use(this, slot))) {
+    previous = *link;
+    link = &use_links_[previous].next;
+  }
+  use_links_[slot].previous = previous;
+  use_links_[slot].next = *link;
+  if (*link != 0) use_links_[*link].previous = slot;
+  *link = slot;
 }
 
 void Module::unlink_use(uint32_t slot) {

@@ -105,6 +105,15 @@ TEST(Module, ErasingTakesNamesAndDecorationsAlong) {
   EXPECT_EQ(validation_error(module.words(), {}), std::nullopt);
 }
 
+TEST(Module, FindsDecorationsAddedBeforeAndAfterOtherUses) {
+  Module module(small_module());
+  module.add(Position::after(module.def(12)), spv::OpSNegate, 3, 100, {12});
+  decorate(module, 12, spv::DecorationNoContraction);
+  module.add(Position::after(module.def(12)), spv::OpNot, 3, 101, {12});
+  EXPECT_EQ(decorations(module, 12).size(), 2U);
+  EXPECT_EQ(verification_error(module), std::nullopt);
+}
+
 TEST(Module, ACopyIsASnapshot) {
   Module module(small_module());
   const Module snapshot = module;
