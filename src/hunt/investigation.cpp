@@ -3,7 +3,6 @@
 #include <set>
 
 #include "engine/sentence.h"
-#include "engine/shrink/shrink.h"
 #include "hunt/results/script.h"
 #include "hunt/stopwatch.h"
 #include "hunt/targets/judge.h"
@@ -17,10 +16,14 @@ namespace {
 // A crash through freed memory need not happen every time.
 constexpr int kTriesToRepeatCrash = 4;
 constexpr uint32_t kMostShrinkTests = 1000;
-constexpr uint32_t kMostExhaustionTests = 150;
-// Beyond this, a compiler that passes a limit may just be slow on a large module.
-constexpr size_t kLargestGrowthOfHang = 3;
-constexpr size_t kWordsOfSlackForHang = 2000;
+// Tests that run to a limit, in one shrink. A variant that stays large has no small cause, and gets fewer.
+constexpr uint32_t kMostExhaustions = 30;
+constexpr uint32_t kMostOnLargeVariant = 10;
+
+// A compiler that passes a limit on such a module may just be slow.
+bool is_too_large_for_hang(const Words& module, const Original& original) {
+  return module.size() > 3 * original.words.size() + 2000;
+}
 
 bool has_kind(const Log& log, std::string_view kind) {
   return std::ranges::any_of(log.transformation(), [&](const auto& step) { return kind_of(step)->name == kind; });
@@ -139,6 +142,28 @@ void Investigation::confirm_and_shrink(const Variant& variant, const Symptom& fi
   shrink_stored(*unshrunk, variant.log);
 }
 
+// `found` gets what the result gave.
+ShrinkResult Investigation::shrink_keeping(Blame& found, const Log& start, const Path& progress) {
+  const Original& original = trial_.shader->original;
+  uint32_t exhaustions = 0;
+  std::atomic<bool> has_cost_enough = false;
+  const auto shows = [&](const Words& module) {
+    Observation seen = test_for(found.seen, module, found.flags);
+    if (!seen.is_failure() || !seen.matches(found.seen)) return false;
+    if (soundness(module, seen).verdict != Verdict::Fine) return false;
+    exhaustions += seen.is_exhaustion() ? 1U : 0U;
+    has_cost_enough = exhaustions >= (is_too_large_for_hang(module, original) ? kMostOnLargeVariant : kMostExhaustions);
+    found.seen = std::move(seen);
+    return true;
+  };
+  ShrinkOptions options{.max_tests = kMostShrinkTests, .cancel = &has_cost_enough};
+  options.on_progress = [&](const Variant& best, uint32_t) { write_file(progress, best.log.SerializeAsString()); };
+  ShrinkResult result = shrink(original, start, shows, options);
+  if (result.start_is_interesting || found.seen.verdict != Verdict::Crash) return result;
+  options.repeat = kTriesToRepeatCrash;
+  return shrink(original, start, shows, options);
+}
+
 void Investigation::shrink_stored(const Finding& unshrunk, const Log& log) {
   const Original& original = trial_.shader->original;
   const Path progress = ledger_.folder() / unshrunk.place() / "progress.transformations";
@@ -148,40 +173,38 @@ void Investigation::shrink_stored(const Finding& unshrunk, const Log& log) {
   Blame found{trial_.flags.size() == 1 ? trial_.flags : unshrunk.flags};
   static_cast<Symptom&>(found.seen) = unshrunk;
   if (found.flags != unshrunk.flags) found.seen = test(replay(original, start).variant.words, found.flags);
-  const auto shows = [&](const Words& module) {
-    Observation seen = test_for(found.seen, module, found.flags);
-    if (!seen.is_failure() || !seen.matches(found.seen) || soundness(module, seen).verdict != Verdict::Fine)
-      return false;
-    found.seen = std::move(seen);
-    return true;
-  };
-  ShrinkOptions options{.max_tests = unshrunk.is_exhaustion() ? kMostExhaustionTests : kMostShrinkTests};
-  options.on_progress = [&](const Variant& best, uint32_t) { write_file(progress, best.log.SerializeAsString()); };
-  ShrinkResult result = shrink(original, start, shows, options);
-  if (!result.start_is_interesting && unshrunk.verdict == Verdict::Crash) {
-    options.repeat = kTriesToRepeatCrash;
-    result = shrink(original, start, shows, options);
-  }
+  const ShrinkResult result = shrink_keeping(found, start, progress);
   const Variant& best = result.best;
-  const bool is_large = best.words.size() > kLargestGrowthOfHang * original.words.size() + kWordsOfSlackForHang;
-  if (!result.start_is_interesting || (unshrunk.is_exhaustion() && is_large)) {
+  if (!result.start_is_interesting || (unshrunk.is_exhaustion() && is_too_large_for_hang(best.words, original))) {
     give_up(result.start_is_interesting ? "slow or large, but only on a large variant" : "a failure did not repeat");
     return ledger_.abandon(unshrunk);
   }
-
-  const Blame blame = fewest_passes(best.words, found);
-  const auto last = repeated(best.words, blame.seen, blame.flags);
+  Blame blame = fewest_passes(best.words, found);
+  auto last = repeated(best.words, blame.seen, blame.flags);
   if (!last) return ledger_.abandon(unshrunk);
-  Evidence evidence = evidence_of(best, {blame.flags, *last, blame.pass});
+  blame.seen = std::move(*last);
+  finish(unshrunk, best, found, blame);
+}
+
+void Investigation::record_original(const Observation& seen) {
+  const Original& original = trial_.shader->original;
+  Variant unchanged{original.words};
+  *unchanged.log.mutable_provenance() = original.provenance();
+  const Blame found{trial_.flags, seen};
+  const Blame blame = fewest_passes(original.words, found);
+  if (const auto unshrunk = ledger_.begin(evidence_of(unchanged, blame))) finish(*unshrunk, unchanged, found, blame);
+}
+
+void Investigation::finish(const Finding& unshrunk, const Variant& shrunk, const Blame& found, const Blame& blame) {
+  Evidence evidence = evidence_of(shrunk, blame);
   Finding& finding = evidence.finding;
   finding.shrunk = true;
   finding.shader = unshrunk.shader;
   finding.steps_at_start = unshrunk.steps_at_start;
-  if (found.flags == trial_.flags && found.flags != blame.flags && found.flags.size() == 1)
-    finding.found_as = found.seen.detail;
-  finding.kinds = telling_kinds(best.log);
+  if (trial_.flags.size() == 1 && trial_.flags != blame.flags) finding.found_as = found.seen.detail;
+  finding.kinds = telling_kinds(shrunk.log);
   finding.awaits_reduction = shows_without_us(finding, evidence.recipe);
-  for (const pb::Transformation& step : best.log.transformation()) {
+  for (const pb::Transformation& step : shrunk.log.transformation()) {
     finding.steps.push_back({std::string(kind_of(step)->name), printable(sentence_for(step))});
   }
   ledger_.finish(unshrunk, std::move(evidence));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/shrink/shrink.h"
 #include "hunt/ledger.h"
 
 namespace morph::hunt {
@@ -12,6 +13,8 @@ class Investigation {
       : target_(target), self_(self), ledger_(ledger), trial_(std::move(trial)) {}
 
   void examine(Variant variant, Observation seen);
+  // For a failure of the original itself, which has been repeated already.
+  void record_original(const Observation& seen);
   // Goes on with a failure that was confirmed and stored, perhaps by an earlier run.
   void shrink_stored(const Finding& unshrunk, const Log& log);
 
@@ -33,6 +36,8 @@ class Investigation {
   bool is_repeat(Variant& variant, Observation& seen, const Flags& suspects);
   std::optional<Observation> repeated(const Words& module, const Symptom& symptom, const Flags& flags);
   void confirm_and_shrink(const Variant& variant, const Symptom& first, const Blame& blame);
+  ShrinkResult shrink_keeping(Blame& found, const Log& start, const Path& progress);
+  void finish(const Finding& unshrunk, const Variant& shrunk, const Blame& found, const Blame& blame);
   Blame first_failing_pass(const Words& module, Blame whole);
   Blame fewest_passes(const Words& module, const Blame& whole);
   Evidence evidence_of(const Variant& variant, const Blame& blame) const;

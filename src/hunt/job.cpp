@@ -11,9 +11,11 @@ constexpr double kShareForReducing = 0.15;
 constexpr double kLongestReduction = 30;
 constexpr double kShortestReduction = 1;
 
-// Short variants cost a compiler little and meet few known bugs. Long ones reach deeper.
-uint32_t drawn_steps(Random& random) {
-  const uint32_t least = random.pick({60U, 150U, 150U, 300U, 300U, 660U});
+// Short variants cost a compiler little and meet few known bugs. Long ones reach deeper, but the time that a driver
+// takes grows much faster than their length.
+uint32_t drawn_steps(Random& random, const TargetSpec& target) {
+  const uint32_t least = target.is_driver() ? random.pick({60U, 60U, 60U, 120U, 120U, 120U, 240U, 400U})
+                                            : random.pick({60U, 150U, 150U, 300U, 300U, 660U});
   return random.between(least, 3 * least);
 }
 
@@ -71,14 +73,13 @@ class Job {
     Random random(~turn.seed);
     const auto ready =
         campaign_.corpus.draw(target, random, ledger_, [&](const Shader& shader, const OriginalRun& run) {
-          investigation(target, {&shader, target.usual_flags(), run.baseline})
-              .examine({shader.original.words, log_of_no_steps(shader.original)}, run.observation);
+          investigation(target, {&shader, target.usual_flags(), run.baseline}).record_original(run.observation);
         });
     if (!ready) return campaign_.schedule.retire(turn.target);
 
     GenerateOptions generation = options_.generate;
     generation.seed = turn.seed;
-    if (!generation.steps) generation.steps = drawn_steps(random);
+    if (!generation.steps) generation.steps = drawn_steps(random, target.spec());
     Steering steering = ledger_.steering(target.spec().name, random);
     if (generation.only_kinds.empty()) generation.avoided_kinds = std::move(steering.kinds);
     Variant variant = generate(ready->shader->original, generation);
@@ -88,12 +89,6 @@ class Job {
     if (seen.verdict == Verdict::None) ledger_.count_no_verdict(target.spec().name, seen.detail);
     if (seen.is_failure()) investigation(target, trial).examine(std::move(variant), std::move(seen));
     campaign_.schedule.done(turn, watch.seconds());
-  }
-
-  static Log log_of_no_steps(const Original& original) {
-    Log log;
-    *log.mutable_provenance() = original.provenance();
-    return log;
   }
 
   void count_kinds(const Log& log) {

@@ -8,7 +8,7 @@ namespace {
 
 constexpr double kTimesTheOriginal = 50;
 constexpr double kMemoryTimesTheOriginal = 4;
-constexpr double kLeastSecondsForOriginal = 20;
+constexpr double kLeastSecondsForOriginal = 60;
 constexpr double kWallTimesCpu = 3;
 
 bool is_same_run(const Observation& first, const Observation& second) {
