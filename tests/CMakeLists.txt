@@ -2,6 +2,9 @@ find_package(GTest CONFIG REQUIRED)
 
 add_executable(planted-compiler hunt/planted_compiler.cpp)
 morph_configure(planted-compiler)
+# Its crashes and its use of memory must look the same in every build.
+target_compile_options(planted-compiler PRIVATE -fno-sanitize=all)
+target_link_options(planted-compiler PRIVATE -fno-sanitize=all)
 target_link_libraries(planted-compiler PRIVATE SPIRV-Headers::SPIRV-Headers)
 set_target_properties(planted-compiler PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR} UNITY_BUILD OFF)
 

@@ -13,6 +13,7 @@ constexpr size_t kLongestReason = 200;
 constexpr uint64_t kAvoidancePerPercent = 20;
 constexpr uint64_t kMostAvoidance = 90;
 constexpr double kShareForExhaustion = 0.25;
+constexpr double kLeastSecondsForExhaustion = 45;
 
 bool could_be_by(const std::string& pass, const Flags& passes) {
   return pass.empty() || std::ranges::any_of(passes, [&](const std::string& flag) { return pass_name(flag) == pass; });
@@ -115,7 +116,7 @@ void Ledger::count_repeat(const std::string& name) {
 bool Ledger::has_time_for_exhaustion(const std::string& target) const {
   const std::lock_guard lock(mutex_);
   const auto spent = exhaustion_seconds_.find(target);
-  return spent == exhaustion_seconds_.end() ||
+  return spent == exhaustion_seconds_.end() || spent->second < kLeastSecondsForExhaustion ||
          spent->second < kShareForExhaustion * results_.tallies.targets.at(target).seconds;
 }
 

@@ -44,7 +44,6 @@ struct Observation : Symptom {
   // As a shell would report it.
   int exit_status = 0;
   double cpu_seconds = 0;
-  uint64_t peak_bytes = 0;
   // What a compiler wrote, if it is SPIR-V or GLSL.
   Words output;
   std::string glsl;

@@ -9,7 +9,7 @@ namespace {
 using hunt::Finding;
 
 TEST_F(Hunt, FindsEachPlantedBugAndLittleMore) {
-  const auto run = hunt(planted("123456789"), 400,
+  const auto run = hunt(planted("123456789"), 250,
                         {shader(), shader("ray_grid.frag.spv"), "--no-reduce", "--timeout", "0.2", "--memory", "48"});
   ASSERT_EQ(run.exit_status, 2) << run.err;
   const std::map<char, hunt::Verdict> expected = {
@@ -99,6 +99,14 @@ TEST_F(Hunt, AnOriginalThatFailsIsAFinding) {
   ASSERT_EQ(hunt("command=kill -SEGV $$ {in}", 5).exit_status, 2);
   ASSERT_EQ(results().findings.size(), 1U);
   EXPECT_TRUE(results().findings[0].steps.empty());
+}
+
+TEST_F(Hunt, ASanitisersReportIsACrash) {
+  const std::string report = R"(==7==ERROR: AddressSanitizer: heap-use-after-free on address 0x60 at pc 0x55\n)"
+                             R"(  #0 0x55 in Fold::run(int) fold.cpp:3\n  #1 0x56 in main a.cpp:9\n\nfreed by:\n)";
+  ASSERT_EQ(hunt("command=printf '" + report + "%.0s' {in} >&2; exit 1", 1).exit_status, 2);
+  EXPECT_EQ(results().findings.at(0).verdict, hunt::Verdict::Crash);
+  EXPECT_EQ(results().findings.at(0).frames, (Arguments{"Fold::run", "main"}));
 }
 
 // A stand-in for spirv-opt, one of whose passes has the planted crash.

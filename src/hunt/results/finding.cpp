@@ -11,6 +11,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding::Step, kind, sentence)
 
 namespace {
 
+constexpr size_t kMostKindsInTitle = 4;
+
 // Calls `visit` with the key and the member of each field that is stored as it is.
 template <typename AnyFinding, typename Visit>
 void visit_plain_fields(AnyFinding& finding, Visit visit) {
@@ -54,8 +56,9 @@ std::string Finding::title() const {
   if (!pass.empty()) text += fmt::format(" {} --{}", verdict == Verdict::Crash ? "in" : "from", pass);
   if (!shrunk) return text;
   if (steps.empty()) return text + " on an unchanged shader";
-  const bool names_kinds = signature.empty() || is_own_bug();
-  return names_kinds ? fmt::format("{} after {}", text, fmt::join(kinds, ", ")) : text;
+  if (!signature.empty() && !pass.empty()) return text;
+  if (kinds.size() > kMostKindsInTitle) return fmt::format("{} after steps of {} kinds", text, kinds.size());
+  return fmt::format("{} after {}", text, fmt::join(kinds, ", "));
 }
 
 std::string Finding::group_name() const {

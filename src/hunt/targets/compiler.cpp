@@ -32,7 +32,7 @@ bool is_fault(int status) {
 
 // Sanitisers and Rust report a crash themselves, and then exit.
 bool reports_own_crash(const std::string& log) {
-  constexpr std::array<std::string_view, 3> kReports = {"addresssanitizer: ", ": runtime error: ", "panicked at"};
+  constexpr std::array<std::string_view, 3> kReports = {"sanitizer: ", ": runtime error: ", "panicked at"};
   return mentions_any(telling_line(log), kReports);
 }
 
@@ -88,7 +88,6 @@ Observation Compiler::compile(const Words& module, const std::vector<std::string
   Observation seen;
   seen.exit_status = shell_status(end);
   seen.cpu_seconds = end.cpu_seconds;
-  seen.peak_bytes = end.peak_bytes;
   seen.log = end.err.substr(0, end.err.find(run::kStackMarker));
   require_free_space(scratch());
   if (end.succeeded()) return seen;

@@ -35,7 +35,6 @@ class DriverTarget : public Target {
   void judge_run(Observation& seen, run::DriverRun done, const Words& module, const Trial& trial) {
     using End = run::ProcessResult::End;
     seen.cpu_seconds = done.cpu_seconds;
-    seen.peak_bytes = done.peak_bytes;
     seen.log = std::move(done.log);
     seen.frames = std::move(done.frames);
     seen.actual = std::move(done.outcome);
@@ -62,7 +61,7 @@ class DriverTarget : public Target {
         return judge_exhaustion(seen, seen.cpu_seconds > limit.cpu_seconds ? End::CpuLimit : End::WallLimit, limit);
       case run::Status::OutOfMemory:
         // Otherwise the driver itself said so, as it may.
-        if (seen.peak_bytes > limit.memory_bytes) return judge_exhaustion(seen, End::MemoryLimit, limit);
+        if (done.peak_bytes > limit.memory_bytes) return judge_exhaustion(seen, End::MemoryLimit, limit);
         [[fallthrough]];
       default:
         seen.conclude(Verdict::None, run::describe(seen.actual));

@@ -7,7 +7,6 @@ namespace morph::hunt {
 namespace {
 
 constexpr double kTimesTheOriginal = 50;
-constexpr double kMemoryTimesTheOriginal = 4;
 constexpr double kLeastSecondsForOriginal = 60;
 constexpr double kWallTimesCpu = 3;
 
@@ -18,11 +17,10 @@ bool is_same_run(const Observation& first, const Observation& second) {
 }  // namespace
 
 run::ProcessLimits Target::limits(const Trial& trial) const {
-  const Baseline baseline = trial.baseline.value_or(Baseline());
-  const double seconds = trial.baseline ? std::max(spec_.timeout_seconds, kTimesTheOriginal * baseline.cpu_seconds)
-                                        : std::max(10 * spec_.timeout_seconds, kLeastSecondsForOriginal);
-  const double bytes = std::max(static_cast<double>(spec_.memory_mebibytes * kMebibyte),
-                                kMemoryTimesTheOriginal * static_cast<double>(baseline.peak_bytes));
+  const double seconds = trial.baseline
+                             ? std::max(spec_.timeout_seconds, kTimesTheOriginal * trial.baseline->cpu_seconds)
+                             : std::max(10 * spec_.timeout_seconds, kLeastSecondsForOriginal);
+  const auto bytes = static_cast<double>(spec_.memory_mebibytes * kMebibyte);
   return {.wall_seconds = kWallTimesCpu * seconds * trial.margin,
           .cpu_seconds = seconds * trial.margin,
           .memory_bytes = static_cast<uint64_t>(bytes * trial.margin),
@@ -65,8 +63,7 @@ OriginalRun run_original(Target& target, const Shader& shader) {
   if (first.is_failure()) target.start_afresh();
   const bool is_usable = first.verdict != Verdict::None && !first.is_exhaustion();
   const Observation second = is_usable ? target.test(shader.original.words, trial) : first;
-  const Baseline baseline{std::min(first.cpu_seconds, second.cpu_seconds),
-                          std::min(first.peak_bytes, second.peak_bytes), !first.output.empty()};
+  const Baseline baseline{std::min(first.cpu_seconds, second.cpu_seconds), !first.output.empty()};
   if (first.is_exhaustion()) {
     first.conclude(Verdict::None, "too costly: " + first.detail);
   } else if (!is_same_run(first, second)) {

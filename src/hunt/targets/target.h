@@ -19,7 +19,6 @@ struct Cancelled {};
 // What the target did with the original.
 struct Baseline {
   double cpu_seconds = 0;
-  uint64_t peak_bytes = 0;
   bool wrote_spirv = false;
 };
 
