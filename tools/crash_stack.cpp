@@ -2,6 +2,8 @@
 
 #include "run/crash_stack.h"
 
+#include <array>
+
 namespace {
 
 std::array<char, morph::run::kSignalStackBytes> handler_stack;

@@ -15,8 +15,8 @@ namespace {
 using nlohmann::json;
 
 std::string shape_of(const json& kind) {
-  const std::string name = kind["kind"];
-  const std::string category = kind["category"];
+  std::string name = kind["kind"];
+  std::string category = kind["category"];
   if (name == "IdScope" || name == "IdMemorySemantics") return "FixedId";
   if (category == "Id" || category == "BitEnum" || category == "ValueEnum") return category;
   if (category == "Composite" || name == "LiteralString" || name == "LiteralContextDependentNumber" ||

@@ -1,6 +1,7 @@
 #include "analysis/control_flow.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "ir/opcodes.h"
 

@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include <memory>
+#include <optional>
 #include <random>
 
 #include "base/error.h"

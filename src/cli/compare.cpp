@@ -1,5 +1,7 @@
 #include "run/compare.h"
 
+#include <array>
+#include <memory>
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"

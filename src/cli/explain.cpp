@@ -1,3 +1,6 @@
+#include <fmt/format.h>
+
+#include <memory>
 #include <nlohmann/json.hpp>
 
 #include "cli/log_arguments.h"

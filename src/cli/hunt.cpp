@@ -1,10 +1,16 @@
 #include "hunt/hunt.h"
 
+#include <fmt/ranges.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <charconv>
 #include <csignal>
+#include <map>
+#include <memory>
 #include <mutex>
+#include <optional>
+#include <utility>
 
 #include "base/error.h"
 #include "cli/hunt_output.h"

@@ -1,5 +1,8 @@
 #include "cli/hunt_output.h"
 
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "cli/output.h"

@@ -1,5 +1,8 @@
 #include "hunt/recheck.h"
 
+#include <algorithm>
+#include <map>
+#include <memory>
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"

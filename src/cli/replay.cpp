@@ -1,6 +1,8 @@
 #include "engine/replay.h"
 
+#include <memory>
 #include <nlohmann/json.hpp>
+#include <optional>
 
 #include "cli/log_arguments.h"
 #include "cli/output.h"

@@ -1,3 +1,6 @@
+#include <memory>
+#include <optional>
+
 #include "cli/hunt_output.h"
 #include "hunt/report/page.h"
 

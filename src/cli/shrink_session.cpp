@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <csignal>
+#include <memory>
+#include <optional>
 
 #include "base/error.h"
 #include "log/log_file.h"

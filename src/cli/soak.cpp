@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <atomic>
 #include <future>
+#include <memory>
 #include <mutex>
+#include <optional>
 
 #include "base/error.h"
 #include "cli/command.h"

@@ -1,6 +1,7 @@
 #include "edit/regions.h"
 
 #include <algorithm>
+#include <optional>
 
 #include "ir/opcodes.h"
 

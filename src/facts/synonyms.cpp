@@ -1,6 +1,7 @@
 #include "facts/synonyms.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace morph {
 namespace {

@@ -1,5 +1,8 @@
 #include "hunt/corpus.h"
 
+#include <algorithm>
+#include <optional>
+
 #include "base/error.h"
 #include "hunt/text.h"
 

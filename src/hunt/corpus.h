@@ -1,7 +1,10 @@
 #pragma once
 
 #include <deque>
+#include <functional>
+#include <map>
 #include <mutex>
+#include <optional>
 
 #include "hunt/ledger.h"
 

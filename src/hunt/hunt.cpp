@@ -1,5 +1,6 @@
 #include "hunt/hunt.h"
 
+#include <algorithm>
 #include <future>
 #include <random>
 

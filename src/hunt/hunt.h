@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <functional>
+#include <optional>
 
 #include "engine/generate.h"
 #include "hunt/results/results.h"

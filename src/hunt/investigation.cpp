@@ -1,5 +1,8 @@
 #include "hunt/investigation.h"
 
+#include <algorithm>
+#include <functional>
+#include <optional>
 #include <set>
 
 #include "engine/sentence.h"

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "engine/shrink/shrink.h"
 #include "hunt/ledger.h"
 

@@ -1,5 +1,13 @@
 #include "hunt/job.h"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <memory>
+#include <optional>
+#include <unordered_map>
+
 #include "hunt/investigation.h"
 #include "hunt/reduce.h"
 #include "kinds/registry.h"

@@ -1,5 +1,11 @@
 #include "hunt/ledger.h"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <functional>
+#include <optional>
+
 #include "hunt/results/issue.h"
 #include "hunt/text.h"
 

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <functional>
+#include <map>
 #include <mutex>
+#include <optional>
 
 #include "hunt/results/evidence.h"
 #include "hunt/results/results.h"

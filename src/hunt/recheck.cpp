@@ -1,5 +1,7 @@
 #include "hunt/recheck.h"
 
+#include <array>
+
 #include "hunt/results/evidence.h"
 
 namespace morph::hunt {

@@ -1,5 +1,7 @@
 #include "hunt/reduce.h"
 
+#include <fmt/format.h>
+
 #include "hunt/results/evidence.h"
 #include "hunt/text.h"
 #include "spirv/module_file.h"

@@ -1,5 +1,8 @@
 #include "hunt/schedule.h"
 
+#include <algorithm>
+#include <optional>
+
 #include "base/random.h"
 
 namespace morph::hunt {

@@ -1,5 +1,6 @@
 #include "hunt/shader.h"
 
+#include <algorithm>
 #include <set>
 
 #include "base/error.h"

@@ -1,6 +1,7 @@
 #include "kinds/sampler.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "ir/opcodes.h"
 

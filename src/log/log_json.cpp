@@ -5,6 +5,8 @@
 #include <google/protobuf/util/json_util.h>
 #include <google/protobuf/wire_format_lite.h>
 
+#include <utility>
+
 #include "base/error.h"
 #include "log/log_file.h"
 

@@ -21,7 +21,7 @@ struct Slot {
   uint32_t element = 0;
 
   bool operator==(const Slot&) const = default;
-  std::strong_ordering operator<=>(const Slot&) const = default;
+  std::strong_ordering operator<=>(const Slot&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 // One mip level and one sample. Also a texel buffer or an input attachment.

@@ -1,6 +1,9 @@
 #include "run/interface.h"
 
 #include <algorithm>
+#include <array>
+#include <map>
+#include <set>
 
 #include "base/error.h"
 #include "ir/annotations.h"

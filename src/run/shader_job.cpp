@@ -2,6 +2,7 @@
 // Arguments fill a block's numbers in order, each converted to the type that the shader gives it.
 
 #include <algorithm>
+#include <optional>
 
 #include "base/error.h"
 #include "ir/annotations.h"

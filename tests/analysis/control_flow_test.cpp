@@ -1,5 +1,7 @@
 #include <gtest/gtest.h>
 
+#include <algorithm>
+
 #include "analysis/analyses.h"
 #include "analysis/edges.h"
 #include "analysis/random_graph.h"

@@ -3,6 +3,10 @@
 #include <google/protobuf/util/json_util.h>
 #include <gtest/gtest.h>
 
+#include <map>
+#include <set>
+#include <sstream>
+
 #include "base/error.h"
 #include "engine/diff.h"
 #include "engine/donor_files.h"

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "engine/generate.h"
 #include "hunt/hunt_fixture.h"
 #include "hunt/investigation.h"

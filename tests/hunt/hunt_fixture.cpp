@@ -1,5 +1,9 @@
 #include "hunt/hunt_fixture.h"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+
 #include "hunt/text.h"
 
 namespace morph::test {

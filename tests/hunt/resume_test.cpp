@@ -1,3 +1,7 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
 #include "hunt/hunt_fixture.h"
 
 namespace morph::test {

@@ -1,9 +1,12 @@
 // Runs every .steps file under tests/kinds. With SPIRV_MORPH_UPDATE=1 it rewrites their expectations.
 
+#include <fmt/ranges.h>
 #include <google/protobuf/text_format.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <regex>
+#include <set>
 
 #include "base/error.h"
 #include "engine/diff.h"

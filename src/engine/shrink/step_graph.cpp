@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <numeric>
+#include <optional>
 #include <unordered_map>
+#include <utility>
 
 #include "kinds/registry.h"
 #include "log/fields.h"

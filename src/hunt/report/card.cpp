@@ -1,5 +1,9 @@
 #include "hunt/report/card.h"
 
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
 #include "hunt/report/markup.h"
 #include "hunt/results/evidence.h"
 #include "hunt/results/issue.h"

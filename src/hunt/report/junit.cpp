@@ -1,5 +1,10 @@
 #include "hunt/report/junit.h"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
 #include "hunt/report/markup.h"
 
 namespace morph::hunt {

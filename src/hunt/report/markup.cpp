@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "hunt/text.h"
 
 namespace morph::hunt {

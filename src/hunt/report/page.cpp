@@ -1,6 +1,11 @@
 #include "hunt/report/page.h"
 
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <cmath>
+#include <functional>
+#include <map>
 
 #include "base/version.h"
 #include "hunt/report/card.h"

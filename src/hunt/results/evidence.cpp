@@ -1,5 +1,8 @@
 #include "hunt/results/evidence.h"
 
+#include <algorithm>
+#include <array>
+
 #include "base/error.h"
 #include "base/version.h"
 #include "engine/diff.h"

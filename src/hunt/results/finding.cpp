@@ -1,5 +1,9 @@
 #include "hunt/results/finding.h"
 
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"

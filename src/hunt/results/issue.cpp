@@ -1,5 +1,9 @@
 #include "hunt/results/issue.h"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+
 #include "hunt/results/evidence.h"
 #include "hunt/text.h"
 
@@ -33,7 +37,7 @@ std::string how_to_reproduce(const Path& folder, const Finding& finding) {
   const std::string reduced = text_if_present(folder / "reduced.spvasm");
   std::string lines;
   for (const auto& [name, value] : finding.target.environment)
-    lines += "export " + shell_word(name + "=" + value) + "\n";
+    lines += fmt::format("export {}\n", shell_word(fmt::format("{}={}", name, value)));
   for (const std::string& command : finding.commands) {
     lines += (reduced.empty() ? command : replaced(command, "variant.spv", "reduced.spv")) + "\n";
   }

@@ -1,5 +1,7 @@
 #include "hunt/results/script.h"
 
+#include <fmt/format.h>
+
 #include "hunt/text.h"
 
 namespace morph::hunt {
@@ -43,7 +45,7 @@ export MORPH_IN="$work/variant.spv" MORPH_OUT="$work/out.spv"
 ulimit -c 0
 )sh";
   for (const auto& [name, value] : target.environment)
-    text += fmt::format("export {}\n", shell_word(name + "=" + value));
+    text += fmt::format("export {}\n", shell_word(fmt::format("{}={}", name, value)));
   if (!target.folder.empty()) text += fmt::format("cd {} 2>/dev/null\n", shell_word(target.folder));
   return text + fmt::format("(\n{}\n) >\"$work/log\" 2>&1\nstatus=$?\ncat \"$work/log\"\n", evidence.recipe.compile) +
          final_check(evidence);

@@ -2,6 +2,8 @@
 
 #include <sqlite3.h>
 
+#include <functional>
+#include <memory>
 #include <variant>
 
 #include "base/error.h"

@@ -1,3 +1,7 @@
+#include <fmt/format.h>
+
+#include <memory>
+
 #include "hunt/targets/compiler.h"
 #include "hunt/targets/makers.h"
 #include "hunt/text.h"

@@ -1,3 +1,5 @@
+#include <memory>
+
 #include "hunt/targets/judge.h"
 #include "hunt/targets/loop_cap.h"
 #include "hunt/targets/makers.h"

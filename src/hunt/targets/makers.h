@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+
 #include "hunt/targets/target.h"
 
 // Each is in the file of its sort of target.

@@ -1,7 +1,10 @@
 #include "hunt/targets/spec.h"
 
+#include <fmt/ranges.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <nlohmann/json.hpp>
 #include <set>
 

@@ -1,3 +1,8 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <memory>
+
 #include "hunt/targets/compiler.h"
 #include "hunt/targets/judge.h"
 #include "hunt/targets/makers.h"

@@ -1,3 +1,11 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <memory>
+#include <utility>
+
 #include "hunt/targets/compiler.h"
 #include "hunt/targets/makers.h"
 #include "hunt/text.h"

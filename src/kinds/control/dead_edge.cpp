@@ -1,5 +1,7 @@
 #include "kinds/control/dead_edge.h"
 
+#include <optional>
+
 #include "analysis/edges.h"
 #include "edit/incoming.h"
 #include "edit/phis.h"

@@ -1,3 +1,5 @@
+#include <optional>
+
 #include "edit/definedness.h"
 #include "edit/phis.h"
 #include "edit/regions.h"

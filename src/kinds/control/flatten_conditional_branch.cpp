@@ -1,4 +1,6 @@
 #include <map>
+#include <optional>
+#include <utility>
 
 #include "analysis/diamond.h"
 #include "analysis/operands.h"

@@ -1,3 +1,5 @@
+#include <optional>
+
 #include "analysis/edges.h"
 #include "edit/regions.h"
 #include "kinds/stretch.h"

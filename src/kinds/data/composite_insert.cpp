@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "analysis/operands.h"
 #include "edit/new_uses.h"
 #include "kinds/data/synonym_steps.h"

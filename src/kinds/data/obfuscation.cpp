@@ -1,5 +1,7 @@
 #include "kinds/data/obfuscation.h"
 
+#include <algorithm>
+
 #include "edit/definedness.h"
 #include "edit/new_uses.h"
 #include "kinds/data/synonym_steps.h"

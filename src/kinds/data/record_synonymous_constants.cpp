@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "analysis/operands.h"
 #include "kinds/data/synonym_steps.h"
 

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "edit/new_uses.h"
 #include "edit/variables.h"
 #include "kinds/data/synonym_steps.h"

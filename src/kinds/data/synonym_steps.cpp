@@ -1,5 +1,7 @@
 #include "kinds/data/synonym_steps.h"
 
+#include <algorithm>
+
 #include "analysis/operands.h"
 #include "edit/new_uses.h"
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <map>
+#include <optional>
 
 #include "kinds/donate/guards.h"
 #include "kinds/donate/translation.h"

@@ -1,6 +1,8 @@
 #include "kinds/donate/translation.h"
 
 #include <algorithm>
+#include <optional>
+#include <unordered_map>
 
 #include "kinds/donate/guards.h"
 #include "kinds/function/livesafe.h"

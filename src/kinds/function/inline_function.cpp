@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "edit/phis.h"
 #include "edit/renaming.h"
 #include "ir/annotations.h"

@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <optional>
+
 #include "analysis/operands.h"
 #include "edit/phis.h"
 #include "edit/regions.h"

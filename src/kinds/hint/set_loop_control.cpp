@@ -1,3 +1,5 @@
+#include <array>
+
 #include "kinds/proposer.h"
 
 namespace morph::kinds::set_loop_control {

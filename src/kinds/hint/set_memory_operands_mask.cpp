@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "analysis/memory.h"
 #include "kinds/proposer.h"
 

@@ -1,5 +1,7 @@
 #include "kinds/memory/choices.h"
 
+#include <functional>
+
 namespace morph::kinds {
 
 bool is_modest_material(const State& state, Type type) {

@@ -1,3 +1,6 @@
+#include <array>
+#include <utility>
+
 #include "ir/constants.h"
 #include "run/interpreter/combine.h"
 #include "run/interpreter/memory.h"

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "run/interpreter/decoder.h"
 
 // The checks of synonyms and equations.

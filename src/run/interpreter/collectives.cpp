@@ -1,5 +1,9 @@
 #include "run/interpreter/collectives.h"
 
+#include <algorithm>
+#include <array>
+#include <utility>
+
 #include "run/interpreter/real.h"
 
 // Barriers, derivatives and helper invocations.

@@ -1,5 +1,7 @@
 #include "run/interpreter/combine.h"
 
+#include <algorithm>
+
 #include "ir/constants.h"
 #include "run/interpreter/real.h"
 

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "ir/constants.h"
 #include "run/interpreter/decoder.h"
 #include "run/interpreter/real.h"

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "ir/constants.h"
 #include "ir/opcodes.h"
 #include "run/interpreter/decoder.h"

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
+
 #include "ir/annotations.h"
 #include "ir/constants.h"
 #include "run/interpreter/real.h"

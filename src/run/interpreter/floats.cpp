@@ -1,3 +1,5 @@
+#include <array>
+
 #include "ir/constants.h"
 #include "run/interpreter/float_ops.h"
 

@@ -1,6 +1,9 @@
 #include <spirv/unified1/GLSL.std.450.h>
 
+#include <algorithm>
+#include <array>
 #include <bit>
+#include <utility>
 
 #include "run/interpreter/float_ops.h"
 

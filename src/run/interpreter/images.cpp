@@ -1,5 +1,7 @@
 #include "run/interpreter/images.h"
 
+#include <algorithm>
+#include <array>
 #include <bit>
 
 #include "ir/constants.h"

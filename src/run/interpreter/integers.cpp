@@ -1,5 +1,6 @@
 #include <spirv/unified1/GLSL.std.450.h>
 
+#include <algorithm>
 #include <bit>
 
 #include "ir/constants.h"

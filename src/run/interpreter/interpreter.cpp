@@ -1,5 +1,7 @@
 #include "run/interpreter/interpreter.h"
 
+#include <algorithm>
+#include <array>
 #include <deque>
 
 #include "base/limits.h"

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "ir/annotations.h"
 
 namespace morph::run::interpreter {

@@ -1,5 +1,7 @@
 #include "run/interpreter/memory.h"
 
+#include <algorithm>
+#include <array>
 #include <cstring>
 
 #include "ir/constants.h"

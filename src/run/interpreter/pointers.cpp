@@ -1,6 +1,9 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <bit>
+#include <optional>
+#include <utility>
 
 #include "ir/annotations.h"
 #include "ir/constants.h"

@@ -1,5 +1,6 @@
 #include "run/interpreter/real.h"
 
+#include <algorithm>
 #include <bit>
 
 #include "ir/constants.h"
@@ -110,7 +111,8 @@ Real::Real(const Cell& cell, uint32_t bits)
   if (is_undefined(cell.mark)) {
     undefined = merged(cell.mark);
   } else if ((cell.mark & kInexact) != 0) {
-    error += cell.bound == 0 ? kUnbounded : cell.bound;
+    if (cell.bound == 0) error = kUnbounded;
+    error += cell.bound;
   } else if (cell.bound != 0) {
     span = cell.bound;
     grain = static_cast<int>(payload_of(cell.mark)) - kGrainOfZero;
@@ -152,10 +154,11 @@ Real operator+(const Real& a, const Real& b) {
 }
 
 Real operator*(const Real& a, const Real& b) {
-  const double error = a.error == 0 && b.error == 0 ? 0 : a.span * b.error + b.span * a.error + a.error * b.error;
+  double error = a.error == 0 && b.error == 0 ? 0 : a.span * b.error + b.span * a.error + a.error * b.error;
   const double span = a.span * b.span;
   const bool underflows = span == 0 && a.span != 0 && b.span != 0;
-  return combined(a, b, a.value * b.value, span, a.grain + b.grain, underflows ? kUnbounded : error);
+  if (underflows) error = kUnbounded;
+  return combined(a, b, a.value * b.value, span, a.grain + b.grain, error);
 }
 
 Real operator/(const Real& a, const Real& b) {

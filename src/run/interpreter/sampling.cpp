@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <array>
+
 #include "ir/constants.h"
 #include "run/interpreter/images.h"
 #include "run/interpreter/real.h"

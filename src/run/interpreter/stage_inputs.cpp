@@ -1,4 +1,7 @@
+#include <algorithm>
+#include <array>
 #include <bit>
+#include <optional>
 
 #include "ir/constants.h"
 #include "run/interpreter/real.h"

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "run/vulkan/needs.h"
 
@@ -18,6 +19,7 @@ struct AbilityRow {
 
 constexpr AbilityRow kAbilityRows[] = {
 #define FREE(capability)
+// NOLINTNEXTLINE(bugprone-macro-parentheses): offsetof takes no parentheses.
 #define FEATURE(capability, member, feature) {#feature, offsetof(DeviceAbilities, member.feature)},
 #define SUBGROUP(capability, operation) {#operation, VK_SUBGROUP_FEATURE_##operation##_BIT},
 #define EXTENSION(spirv, core_since, vulkan) {vulkan, core_since},

@@ -1,6 +1,8 @@
 #include "run/vulkan/job.h"
 
 #include <algorithm>
+#include <functional>
+#include <map>
 
 #include "ir/annotations.h"
 #include "run/layout.h"

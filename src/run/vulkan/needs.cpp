@@ -1,5 +1,8 @@
 #include "run/vulkan/needs.h"
 
+#include <array>
+#include <map>
+
 #include "base/error.h"
 #include "run/vulkan/device.h"
 

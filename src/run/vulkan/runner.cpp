@@ -2,6 +2,8 @@
 
 #include <sys/socket.h>
 
+#include <array>
+
 #include "base/error.h"
 #include "run/vulkan/messages.h"
 #include "run/vulkan/worker_death.h"

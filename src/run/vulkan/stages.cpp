@@ -1,7 +1,12 @@
 #include "run/vulkan/stages.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
+#include <functional>
+#include <map>
+#include <optional>
+#include <set>
 
 #include "ir/annotations.h"
 #include "run/layout.h"

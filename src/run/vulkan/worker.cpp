@@ -4,6 +4,7 @@
 
 #include <ctime>
 #include <fstream>
+#include <optional>
 
 #include "base/error.h"
 #include "run/crash_stack.h"

@@ -1,7 +1,10 @@
 // add_function's records are too long for a .steps file, so these cases give the function as assembly.
 
+#include <fmt/ranges.h>
 #include <google/protobuf/text_format.h>
 #include <gtest/gtest.h>
+
+#include <algorithm>
 
 #include "engine/original.h"
 #include "kinds/function/draft.h"

@@ -1,3 +1,4 @@
+#include <array>
 #include <bit>
 
 #include "run/interpreter/small_shader.h"
