@@ -44,6 +44,8 @@ struct Observation : Symptom {
   // As a shell would report it.
   int exit_status = 0;
   double cpu_seconds = 0;
+  // It ran out of wall-clock time while waiting for a core.
+  bool was_starved = false;
   // What a compiler wrote, if it is SPIR-V or GLSL.
   Words output;
   std::string glsl;

@@ -15,8 +15,8 @@ namespace {
 using Agreement = run::Comparison::Verdict;
 
 constexpr size_t kFramesInSignature = 3;
-// A process that is merely starved by a busy machine gets far more of the time than this.
-constexpr double kCpuShareOfBlocked = 0.02;
+// Of its CPU limit. A process that is merely starved by a busy machine gets far more than this.
+constexpr double kCpuShareOfBlocked = 0.05;
 // An output has an endless loop if it needs this many times as much fuel as its input.
 constexpr uint64_t kFuelMargin = 16;
 
@@ -113,10 +113,11 @@ void judge_exhaustion(Observation& seen, run::ProcessResult::End end, const run:
     seen.conclude(Verdict::RunawayMemory, fmt::format("over {} MiB of memory", limits.memory_bytes / kMebibyte));
   } else if (end == End::CpuLimit) {
     seen.conclude(Verdict::Hang, fmt::format("still running after {:.1f} s of CPU time", limits.cpu_seconds));
-  } else if (seen.cpu_seconds < kCpuShareOfBlocked * limits.wall_seconds) {
+  } else if (seen.cpu_seconds < kCpuShareOfBlocked * limits.cpu_seconds) {
     seen.conclude(Verdict::Hang,
                   fmt::format("still waiting after {:.1f} s, with no use of the CPU", limits.wall_seconds));
   } else {
+    seen.was_starved = true;
     seen.conclude(Verdict::None, "the machine was too busy");
   }
 }

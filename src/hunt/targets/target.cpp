@@ -9,6 +9,7 @@ namespace {
 constexpr double kTimesTheOriginal = 50;
 constexpr double kLeastSecondsForOriginal = 60;
 constexpr double kWallTimesCpu = 3;
+constexpr double kPatientWallTimesCpu = 40;
 
 bool is_same_run(const Observation& first, const Observation& second) {
   return first.matches(second) && (first.verdict != Verdict::WrongResult || first.detail == second.detail);
@@ -21,7 +22,7 @@ run::ProcessLimits Target::limits(const Trial& trial) const {
                              ? std::max(spec_.timeout_seconds, kTimesTheOriginal * trial.baseline->cpu_seconds)
                              : std::max(10 * spec_.timeout_seconds, kLeastSecondsForOriginal);
   const auto bytes = static_cast<double>(spec_.memory_mebibytes * kMebibyte);
-  return {.wall_seconds = kWallTimesCpu * seconds * trial.margin,
+  return {.wall_seconds = (trial.is_patient ? kPatientWallTimesCpu : kWallTimesCpu) * seconds * trial.margin,
           .cpu_seconds = seconds * trial.margin,
           .memory_bytes = static_cast<uint64_t>(bytes * trial.margin),
           .output_bytes = kMebibyte / 16,
@@ -33,6 +34,11 @@ Observation Target::test(const Words& module, const Trial& trial) {
   Observation seen = observe(module, trial);
   if (cancel_) throw Cancelled();
   if (seen.verdict == Verdict::Fine) return seen;
+  if (seen.was_starved && !trial.is_patient) {
+    Trial again = trial;
+    again.is_patient = true;
+    return test(module, again);
+  }
   for (std::string* text : {&seen.log, &seen.detail, &seen.signature}) {
     *text = printable(replaced(*text, scratch_.string() + "/", ""));
   }

@@ -32,6 +32,8 @@ struct Trial {
   double margin = 1;
   // While shrinking, only one sort of failure matters, and the checks for the others can be left out.
   std::optional<Verdict> sought;
+  // For a run that a busy machine has starved once, so that only CPU time should end it.
+  bool is_patient = false;
 
   bool seeks(Verdict verdict) const { return sought.value_or(verdict) == verdict; }
 };
