@@ -58,7 +58,9 @@ std::string chart_over_time(const Results& results) {
   std::vector<Finding> found;
   std::ranges::copy_if(results.findings, std::back_inserter(found), &Finding::counts);
   std::ranges::sort(found, {}, &Finding::found_seconds);
-  const double span = std::max({1.0, results.tallies.seconds, found.empty() ? 0 : found.back().found_seconds});
+  // Merged hunts ran side by side, so the sum of their times is not on this axis.
+  const double span = std::max(
+      {1.0, results.tallies.seed ? results.tallies.seconds : 0, found.empty() ? 0 : found.back().found_seconds});
   const double bottom = kChartTop + kChartHeight;
   const double right = kChartLeft + kChartWidth;
   std::string line = fmt::format("M{} {}", kChartLeft, bottom);
