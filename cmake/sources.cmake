@@ -13,5 +13,7 @@ function(morph_configure target)
   # The interpreter must round after every operation, so nothing is contracted.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wconversion -Werror -Wno-missing-field-initializers
                                            -ffp-contract=off)
+  # conda-forge's libraries need a newer libstdc++ than the compiler's, which is found beside them at run time.
+  target_link_options(${target} PRIVATE LINKER:--allow-shlib-undefined)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${SPIRV_MORPH_UNITY} UNITY_BUILD_MODE GROUP)
 endfunction()

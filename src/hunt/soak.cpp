@@ -13,7 +13,7 @@
 namespace morph::hunt {
 namespace {
 
-using Verdict = run::Comparison::Verdict;
+using Agreement = run::Comparison::Verdict;
 
 Log subsequence_of(const Log& log, Random& random) {
   const uint32_t kept_percent = random.pick({50U, 80U, 92U, 98U});
@@ -81,22 +81,23 @@ class SoakRun {
   }
 
   run::Comparison judge(const Replay& result, bool runs) const {
-    if (const auto error = verification_error(result.state.module)) return {Verdict::Different, "broken IR: " + *error};
+    if (const auto error = verification_error(result.state.module))
+      return {Agreement::Different, "broken IR: " + *error};
     if (const auto error = validation_error(result.variant.words, original_.validator)) {
-      return {Verdict::Different, "invalid: " + *error};
+      return {Agreement::Different, "invalid: " + *error};
     }
-    if (!runs || expected_.status != run::Status::Result) return {Verdict::Inconclusive};
+    if (!runs || expected_.status != run::Status::Result) return {Agreement::Inconclusive};
     return run::judge_variant(result.state, inputs_, expected_);
   }
 
   // Returns whether it is free of faults.
   bool examine(const Replay& result, bool runs) {
     const run::Comparison comparison = judge(result, runs);
-    if (comparison.verdict == Verdict::Different) {
+    if (comparison.verdict == Agreement::Different) {
       report(result.variant.log, runs);
       return false;
     }
-    if (comparison.verdict == Verdict::Same) {
+    if (comparison.verdict == Agreement::Same) {
       ++tally_.judged;
       if (options_.driver) compare_on_driver(result.variant);
     }
@@ -106,7 +107,7 @@ class SoakRun {
   // The shrinker's test sees only modules, and a fault may lie in the facts, so this cuts the log by itself.
   void report(Log log, bool runs) {
     const auto is_faulty = [&](const Log& trial) {
-      return judge(replay(original_, trial), runs).verdict == Verdict::Different;
+      return judge(replay(original_, trial), runs).verdict == Agreement::Different;
     };
     for (int chunk = (log.transformation_size() + 1) / 2; chunk > 0; chunk /= 2) {
       for (int end = log.transformation_size(); end > 0; end = std::min(end - chunk, log.transformation_size())) {
@@ -124,8 +125,8 @@ class SoakRun {
     const run::Outcome actual = options_.driver(variant.words, inputs_);
     const run::Comparison comparison =
         run::compare(*on_driver_, actual, inputs_, run::Strictness::ExactBytes, &expected_);
-    if (comparison.verdict == Verdict::Same) ++tally_.driver_agreed;
-    if (comparison.verdict == Verdict::Different || actual.status != run::Status::Result) {
+    if (comparison.verdict == Agreement::Same) ++tally_.driver_agreed;
+    if (comparison.verdict == Agreement::Different || actual.status != run::Status::Result) {
       tally_.driver_differences.push_back({options_.generate.seed, comparison.detail, variant.log});
     }
   }
