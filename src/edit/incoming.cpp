@@ -23,8 +23,10 @@ Refusal check_reading_past(const State& state, Inst phi, Block predecessor) {
   // The phi's readers rely on seeing one value, but each use of an irrelevant id can be replaced on its own.
   const bool is_loose = state.facts.irrelevant_ids.contains(value) || module.def(value).is(spv::OpUndef);
   const auto is_read = [](Use use) { return !is_annotation(use); };
-  REQUIRE_SAFE(!is_loose || state.facts.is_irrelevant(phi) || std::ranges::count_if(module.uses(phi.id()), is_read) < 2,
-               "irrelevant_value_read_twice");
+  // A fact about the phi counts as a reader.
+  const bool has_one_reader =
+      std::ranges::count_if(module.uses(phi.id()), is_read) < 2 && !state.facts.synonyms.mentions(phi.id());
+  REQUIRE_SAFE(!is_loose || state.facts.is_irrelevant(phi) || has_one_reader, "irrelevant_value_read_twice");
   return {};
 }
 
