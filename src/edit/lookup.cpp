@@ -2,9 +2,20 @@
 
 #include <algorithm>
 
+#include "analysis/operands.h"
 #include "ir/constants.h"
 
 namespace morph {
+namespace {
+
+// A constant that is also the workgroup size may only be used where there are workgroups.
+bool is_usable_in_every_stage(Inst constant) {
+  return may_gain_uses(constant) ||
+         std::ranges::all_of(constant.module().section(Section::EntryPoints),
+                             [](Inst entry) { return entry[0] == spv::ExecutionModelGLCompute; });
+}
+
+}  // namespace
 
 Id find_struct_type(const State& state, const Ids& members) {
   for (const Inst inst : state.module.declarations(spv::OpTypeStruct, 0, members)) {
@@ -16,7 +27,9 @@ Id find_struct_type(const State& state, const Ids& members) {
 
 Id find_declared(const State& state, spv::Op opcode, Id type, const Words& operands, Relevance relevance) {
   for (const Inst inst : state.module.declarations(opcode, type, operands)) {
-    if (state.facts.is_irrelevant(inst) == (relevance == Relevance::Irrelevant)) return inst.id();
+    if (state.facts.is_irrelevant(inst) == (relevance == Relevance::Irrelevant) && is_usable_in_every_stage(inst)) {
+      return inst.id();
+    }
   }
   return 0;
 }

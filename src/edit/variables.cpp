@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/calls.h"
+#include "analysis/operands.h"
 #include "ir/opcodes.h"
 
 namespace morph {
@@ -40,7 +41,7 @@ Refusal check_part_type(const State& state, Type type) {
 
 bool is_initialiser_for(const Module& module, Id id, Type type) {
   const Inst constant = module.def(id);
-  return (is_constant(constant) || is_spec_constant(constant)) && constant.type() == type;
+  return (is_constant(constant) || is_spec_constant(constant)) && constant.type() == type && may_gain_uses(constant);
 }
 
 void declare_local(Module& module, Function function, Id pointer_type, Id id, Id initialiser) {

@@ -1,6 +1,7 @@
 #include "hunt/targets/judge.h"
 
 #include <cxxabi.h>
+#include <fmt/ranges.h>
 
 #include <set>
 
