@@ -62,7 +62,9 @@ void print_fault(const SoakArguments& arguments, const Path& module, const hunt:
   fmt::print("{}: {} seed {}: {}\n  {} steps, ending in: {}\n", what, module.string(), fault.seed, fault.problem,
              fault.log.transformation_size(), fmt::join(last, " "));
   if (!arguments.output.empty()) {
-    const Path stem = arguments.output / fmt::format("{}.{}.spv", module.stem().string(), fault.seed);
+    // A variant and its subsequences share a seed.
+    const Path stem = arguments.output /
+                      fmt::format("{}.{}.{}.spv", module.stem().string(), fault.seed, fault.log.transformation_size());
     write_logs(stem, fault.log);
     fmt::print("  log: {}\n", log_path_for(stem).string());
   }

@@ -26,18 +26,6 @@ Refusal check_edge_ends(const State& state, Block from, Block to) {
   return {};
 }
 
-// spirv-fuzz adds no edge to such a function.
-bool phi_reads_unreachable_code(const State& state, Function function) {
-  for (const Block block : function.blocks()) {
-    for (const Inst phi : block.phis()) {
-      for (uint32_t word = 0; word < phi.size(); word += 2) {
-        if (phi.def(word).block() && !state.analyses.reachable(phi.def(word + 1).block())) return true;
-      }
-    }
-  }
-  return false;
-}
-
 }  // namespace
 
 Refusal check_dead_edge(const State& state, const DeadEdge& edge) {
@@ -56,6 +44,17 @@ void add_dead_edge(State& state, const DeadEdge& edge) {
   const std::vector<Inst> phis = phis_to_extend(edge.from, edge.to);
   for (size_t i = 0; i < phis.size(); ++i) add_incoming(state.module, phis[i], edge.phi_values[i], edge.from.id());
   branch_never_to(state, edge.from.terminator(), edge.to.id(), edge.condition);
+}
+
+bool phi_reads_unreachable_code(const State& state, Function function) {
+  for (const Block block : function.blocks()) {
+    for (const Inst phi : block.phis()) {
+      for (uint32_t word = 0; word < phi.size(); word += 2) {
+        if (phi.def(word).block() && !state.analyses.reachable(phi.def(word + 1).block())) return true;
+      }
+    }
+  }
+  return false;
 }
 
 Block any_plain_branch(Proposer& p) {

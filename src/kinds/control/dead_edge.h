@@ -29,4 +29,7 @@ Id any_filler(Proposer& p, Block block, Type type);
 // Makes the branch test a constant that leads to its old target, and never to `never`.
 void branch_never_to(State& state, Inst branch, Id never, bool condition);
 
+// spirv-fuzz neither adds nor removes an edge in such a function.
+bool phi_reads_unreachable_code(const State& state, Function function);
+
 }  // namespace morph::kinds

@@ -67,6 +67,11 @@ void apply(State& state, const Step& step, const Block& block) {
 void propose(Proposer& p) {
   const Block block = p.any_dead_block();
   if (!block || check_place(p.state, block)) return;
+  // spirv-fuzz does not cut a loop off from its entry.
+  if (p.options.classic && (p.state.analyses.flow(block).dominates(block, block.successors().front()) ||
+                            phi_reads_unreachable_code(p.state, block.function()))) {
+    return;
+  }
   const Type result = block.function().return_type();
   Step step;
   step.set_block_id(block.id());
