@@ -29,6 +29,8 @@ Refusal check_place(const State& state, Block block) {
   const EdgeLoss loss = effect_of_losing_edge(flow, block);
   REQUIRE(loss != EdgeLoss::BlockPrecedesDominator, "block_precedes_its_dominator");
   REQUIRE(loss != EdgeLoss::StrandsContinue, "continue_would_leave_its_loop");
+  // Such code is usually valid, but the validator may enter a loop there at any block and see a wrong back edge.
+  REQUIRE_SAFE(!flow.structurally_dominates(block, block.successors().front()), "code_would_be_cut_off");
   return {};
 }
 
@@ -67,11 +69,7 @@ void apply(State& state, const Step& step, const Block& block) {
 void propose(Proposer& p) {
   const Block block = p.any_dead_block();
   if (!block || check_place(p.state, block)) return;
-  // spirv-fuzz does not cut a loop off from its entry.
-  if (p.options.classic && (p.state.analyses.flow(block).dominates(block, block.successors().front()) ||
-                            phi_reads_unreachable_code(p.state, block.function()))) {
-    return;
-  }
+  if (p.options.classic && phi_reads_unreachable_code(p.state, block.function())) return;
   const Type result = block.function().return_type();
   Step step;
   step.set_block_id(block.id());
