@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "ir/id_table.h"
 #include "ir/ordered_list.h"
 #include "ir/type.h"
 #include "ir/views.h"
@@ -93,14 +94,14 @@ class Module {
   uint32_t size() const { return size_; }
 
   // Each gives nothing for an id that is undefined or of another sort.
-  Inst def(Id id) const { return {this, id < ids_.size() ? ids_[id].def : InstHandle{}}; }
+  Inst def(Id id) const { return {this, ids_[id].def}; }
   Type type(Id id) const { return Type(def(id)); }
   Type type_of(Id value) const { return def(value).type(); }
   Block block(Id label) const { return def(label).is(spv::OpLabel) ? def(label).block() : Block(); }
   Function function(Id id) const { return def(id).is(spv::OpFunction) ? def(id).function() : Function(); }
 
   // Newest first. To edit more than the current use while looping, loop over uses(id).to_vector().
-  Chain<Use> uses(Id id) const { return Chain<Use>({this, id < ids_.size() ? ids_[id].first_use : 0}); }
+  Chain<Use> uses(Id id) const { return Chain<Use>({this, ids_[id].first_use}); }
   // Within the limit, and neither defined nor mentioned by an instruction that we do not understand.
   bool is_fresh(Id id) const;
 
@@ -172,7 +173,6 @@ class Module {
     uint32_t next = 0;
   };
 
-  IdRow& id_row(Id id);
   void define(InstHandle inst, Id result);
   void store_operands(InstHandle inst, std::span<const Word> operands);
   bool is_tracked_use(uint32_t slot) const;
@@ -201,7 +201,7 @@ class Module {
   Table<BlockHandle, BlockRow> blocks_;
   Table<FunctionHandle, FunctionRow> functions_;
   ListEnds<FunctionHandle> function_order_;
-  std::vector<IdRow> ids_;
+  IdTable<IdRow> ids_;
 
   // One slot for each operand word. Slot 0 is unused.
   Words words_ = Words(1);

@@ -9,20 +9,15 @@
 
 namespace morph {
 
-Module::IdRow& Module::id_row(Id id) {
-  if (id >= ids_.size()) ids_.resize(std::max<size_t>(size_t{id} + 1, ids_.size() + ids_.size() / 2));
-  return ids_[id];
-}
-
 void Module::define(InstHandle inst, Id result) {
   const Id old = insts_[inst].result;
   if (old != 0 && ids_[old].def == inst) {
-    ids_[old].def = {};
+    ids_.edit(old).def = {};
     undefined_ids_.push_back(old);
   }
   insts_[inst].result = result;
   if (result == 0) return;
-  id_row(result).def = inst;
+  ids_.edit(result).def = inst;
   bound_ = std::max(bound_, result + 1);
 }
 
@@ -55,7 +50,7 @@ void Module::link_use(uint32_t slot) {
   if (!is_tracked_use(slot)) return;
   // Names and decorations stay at the front, so that finding them does not pass a constant's thousands of uses.
   uint32_t previous = 0;
-  uint32_t* link = &id_row(words_[slot]).first_use;
+  uint32_t* link = &ids_.edit(words_[slot]).first_use;
   while (*link != 0 && is_annotation(Use(this, *link)) && !is_annotation(Use(this, slot))) {
     previous = *link;
     link = &use_links_[previous].next;
@@ -69,7 +64,7 @@ void Module::link_use(uint32_t slot) {
 void Module::unlink_use(uint32_t slot) {
   if (!is_tracked_use(slot)) return;
   const UseLinks links = use_links_[slot];
-  (links.previous == 0 ? ids_[words_[slot]].first_use : use_links_[links.previous].next) = links.next;
+  (links.previous == 0 ? ids_.edit(words_[slot]).first_use : use_links_[links.previous].next) = links.next;
   if (links.next != 0) use_links_[links.next].previous = links.previous;
 }
 
