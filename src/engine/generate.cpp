@@ -97,7 +97,7 @@ Variant generate(const Original& original, const GenerateOptions& options) {
 
   Variant variant;
   const ProposerOptions proposer_options{options.inexact_floats, options.mix_signedness, options.classic,
-                                         options.donors};
+                                         options.donors, options.features};
   Proposer proposer(state, random, variant.log, proposer_options, steps, max_size);
   propose_until_stuck(proposer, Mix(options, random, options.all_proposers), variant.log);
   if (proposer.has_steps_left()) propose_until_stuck(proposer, Mix(options, random, true), variant.log);

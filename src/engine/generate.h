@@ -6,6 +6,7 @@
 
 #include "engine/replay.h"
 #include "kinds/donors.h"
+#include "spirv/features.h"
 
 namespace morph {
 
@@ -15,6 +16,7 @@ struct GenerateOptions {
   std::optional<uint32_t> steps;
   // Null for none.
   const Donors* donors = nullptr;
+  Features features;
   // Only the kinds that spirv-fuzz can replay.
   bool classic = false;
   bool inexact_floats = false;

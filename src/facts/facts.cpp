@@ -67,6 +67,7 @@ void Facts::add_equation(const Module& module, const Equation& equation) {
 
 void Facts::forget(Id id) {
   for (IdSet* set : {&dead_blocks, &livesafe_functions, &irrelevant_ids, &irrelevant_pointees}) set->erase(id);
+  fixed_values.erase(id);
   synonyms.forget(id);
 }
 

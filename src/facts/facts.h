@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 
@@ -19,6 +20,8 @@ struct Facts {
   IdSet irrelevant_ids;
   // The same, for what a pointer points to.
   IdSet irrelevant_pointees;
+  // Scalars that have the same words whenever their instruction runs.
+  std::map<Id, Words> fixed_values;
   UniformFacts uniforms;
   Synonyms synonyms;
 

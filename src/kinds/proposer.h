@@ -5,6 +5,7 @@
 #include "edit/lookup.h"
 #include "kinds/kind.h"
 #include "kinds/sampler.h"
+#include "spirv/features.h"
 
 namespace morph {
 
@@ -19,6 +20,7 @@ struct ProposerOptions {
   bool classic = false;
   // Null for none.
   const Donors* donors = nullptr;
+  Features features;
 };
 
 // Takes the step's content. Defined for every kind in kinds.def.
