@@ -23,3 +23,5 @@ add_custom_command(
 add_library(morph-generated STATIC ${generated}/schema.pb.cc ${generated}/grammar_tables.inc)
 target_include_directories(morph-generated SYSTEM PUBLIC ${generated})
 target_link_libraries(morph-generated PUBLIC protobuf::libprotobuf)
+# The same objects go into the program and into the shared library, which exports only its public header.
+target_compile_options(morph-generated PUBLIC -fPIC -fvisibility=hidden -fvisibility-inlines-hidden)
