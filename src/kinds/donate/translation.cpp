@@ -4,19 +4,13 @@
 #include <optional>
 #include <unordered_map>
 
+#include "kinds/declare/glsl_import.h"
 #include "kinds/donate/guards.h"
 #include "kinds/function/livesafe.h"
 #include "kinds/function/typing_rules.h"
 
 namespace morph {
 namespace {
-
-Id glsl_import_of(const Module& module) {
-  for (const Inst import : module.section(Section::Imports)) {
-    if (module.instruction_set(import.id()) == InstructionSet::Glsl) return import.id();
-  }
-  return 0;
-}
 
 bool has_fragment_stage(const Module& module) {
   return std::ranges::any_of(module.section(Section::EntryPoints),
@@ -96,7 +90,7 @@ class Translation {
   Id operand_for(Inst def) {
     if (def.is(spv::OpLabel)) return id_for(def);
     if (def.is(spv::OpExtInstImport)) {
-      return def.module().instruction_set(def.id()) == InstructionSet::Glsl ? glsl_import_of(p_.module) : 0;
+      return def.module().instruction_set(def.id()) == InstructionSet::Glsl ? kinds::find_glsl_import(p_.module) : 0;
     }
     if (!def.type().is_pointer()) {
       if (def.is_global() || def.is(spv::OpUndef)) return declarations_.constant(def);
