@@ -77,6 +77,9 @@ std::optional<std::string> Facts::add_given(const Module& module, const pb::Fact
       return uniforms.add(module, fact.constant_uniform_fact());
     case pb::Fact::kDataSynonymFact:
       return add_given_synonym(*this, module, fact.data_synonym_fact());
+    case pb::Fact::kValueIsFixedFact:
+      fixed_values[fact.value_is_fixed_fact().value_id()] = to_words(fact.value_is_fixed_fact().word());
+      return std::nullopt;
     case pb::Fact::kIdEquationFact:
       return add_given_equation(*this, module, fact.id_equation_fact());
     case pb::Fact::kBlockIsDeadFact: {
