@@ -76,4 +76,5 @@ file(CREATE_LINK ${shaders} ${PROJECT_BINARY_DIR}/share/spirv-morph/shaders SYMB
 if(SPIRV_MORPH_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  add_subdirectory(fuzz EXCLUDE_FROM_ALL)
 endif()

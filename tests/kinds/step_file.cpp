@@ -1,8 +1,10 @@
 #include "kinds/step_file.h"
 
 #include <fmt/ranges.h>
+#include <google/protobuf/text_format.h>
 
 #include <algorithm>
+#include <regex>
 #include <sstream>
 
 #include "base/error.h"
@@ -57,6 +59,15 @@ std::string replace_ids(std::string_view text, Replace replace) {
 }  // namespace
 
 bool StepCase::has_flag(std::string_view flag) const { return std::ranges::find(flags, flag) != flags.end(); }
+
+std::vector<Path> step_files() {
+  std::vector<Path> paths;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(source_folder() / "tests/kinds")) {
+    if (entry.path().extension() == ".steps") paths.push_back(entry.path());
+  }
+  std::ranges::sort(paths);
+  return paths;
+}
 
 std::vector<StepCase> read_step_file(const Path& path) {
   const Lines lines = lines_in(path);
@@ -128,6 +139,36 @@ std::string IdNames::to_names(std::string_view text) const {
     const size_t id = std::stoul(std::string(number));
     return id < names_.size() ? "%" + names_[id] : fmt::format("%overflow{}", id - names_.size());
   });
+}
+
+void parse_message(std::string text, const Module& module, IdNames& names, google::protobuf::Message& message) {
+  static const std::regex shorthand(R"(@(\d+)|@\((\d+) (\w+) ?(\d*)\)|\b(Op[A-Z]\w*))");
+  text = names.to_numbers(text, "");
+  for (std::smatch match; std::regex_search(text, match, shorthand);) {
+    std::string expanded;
+    if (match[5].matched) {
+      const OpInfo* info = op_info(match.str(5));
+      if (info == nullptr) fail("no such opcode: {}", match.str(5));
+      expanded = std::to_string(info->opcode);
+    } else {
+      const std::string base = match.str(match[1].matched ? 1 : 2);
+      const std::string opcode =
+          match[1].matched ? op_name(module.def(static_cast<Id>(std::stoul(base))).opcode()) : match.str(3);
+      expanded =
+          fmt::format("{{ base_instruction_result_id: {} target_instruction_opcode: {} num_opcodes_to_ignore: {} }}",
+                      base, opcode, match.length(4) == 0 ? "0" : match.str(4));
+    }
+    text = match.prefix().str() + expanded + match.suffix().str();
+  }
+  if (!google::protobuf::TextFormat::ParseFromString(text, &message)) fail("cannot parse: {}", text);
+}
+
+Original original_of(const StepCase& step_case, IdNames& names) {
+  Original original = make_original("the module", assemble(names.to_numbers(step_case.module, "%"), "the module"));
+  pb::FactSequence facts;
+  for (const std::string& fact : step_case.facts) parse_message(fact, original.state.module, names, *facts.add_fact());
+  add_facts(original, facts, "the case");
+  return original;
 }
 
 }  // namespace morph::test

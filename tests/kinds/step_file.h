@@ -4,8 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "base/files.h"
-#include "spirv/words.h"
+#include "engine/original.h"
 
 // The .steps files that test kinds. docs/adding-a-kind.md describes the format.
 namespace morph::test {
@@ -25,6 +24,8 @@ struct StepCase {
   bool has_flag(std::string_view flag) const;
 };
 
+// All of them, sorted.
+std::vector<Path> step_files();
 std::vector<StepCase> read_step_file(const Path& path);
 // Writes each case's `expected` back.
 void update_step_file(const Path& path, const std::vector<StepCase>& cases);
@@ -41,5 +42,10 @@ class IdNames {
   std::map<std::string, Id, std::less<>> ids_;
   std::vector<std::string> names_ = {"0"};
 };
+
+// With the case's facts.
+Original original_of(const StepCase& step_case, IdNames& names);
+// Expands @%id, @(%base OpName skip) and opcode names, and parses the rest as protobuf text.
+void parse_message(std::string text, const Module& module, IdNames& names, google::protobuf::Message& message);
 
 }  // namespace morph::test

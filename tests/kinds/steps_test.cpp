@@ -1,11 +1,8 @@
 // Runs every .steps file under tests/kinds. With SPIRV_MORPH_UPDATE=1 it rewrites their expectations.
 
 #include <fmt/ranges.h>
-#include <google/protobuf/text_format.h>
 #include <gtest/gtest.h>
 
-#include <algorithm>
-#include <regex>
 #include <set>
 
 #include "base/error.h"
@@ -16,33 +13,9 @@
 #include "kinds/registry.h"
 #include "kinds/step_file.h"
 #include "run/subject.h"
-#include "support/places.h"
 
 namespace morph::test {
 namespace {
-
-// Expands @%id, @(%base OpName skip) and opcode names, and parses the rest as protobuf text.
-void parse_message(std::string text, const Module& module, IdNames& names, google::protobuf::Message& message) {
-  static const std::regex shorthand(R"(@(\d+)|@\((\d+) (\w+) ?(\d*)\)|\b(Op[A-Z]\w*))");
-  text = names.to_numbers(text, "");
-  for (std::smatch match; std::regex_search(text, match, shorthand);) {
-    std::string expanded;
-    if (match[5].matched) {
-      const OpInfo* info = op_info(match.str(5));
-      if (info == nullptr) fail("no such opcode: {}", match.str(5));
-      expanded = std::to_string(info->opcode);
-    } else {
-      const std::string base = match.str(match[1].matched ? 1 : 2);
-      const std::string opcode =
-          match[1].matched ? op_name(module.def(static_cast<Id>(std::stoul(base))).opcode()) : match.str(3);
-      expanded =
-          fmt::format("{{ base_instruction_result_id: {} target_instruction_opcode: {} num_opcodes_to_ignore: {} }}",
-                      base, opcode, match.length(4) == 0 ? "0" : match.str(4));
-    }
-    text = match.prefix().str() + expanded + match.suffix().str();
-  }
-  if (!google::protobuf::TextFormat::ParseFromString(text, &message)) fail("cannot parse: {}", text);
-}
 
 std::set<std::string> facts_in_words(const Facts& facts) {
   std::set<std::string> lines;
@@ -93,11 +66,7 @@ void expect_sound(const Original& original, const State& state, bool compares_re
 // What the case's last step does. The steps before it prepare, and must apply.
 std::string outcome_of(const StepCase& step_case) {
   IdNames names;
-  Original original = make_original("the module", assemble(names.to_numbers(step_case.module, "%"), "the module"));
-  pb::FactSequence facts;
-  for (const std::string& fact : step_case.facts) parse_message(fact, original.state.module, names, *facts.add_fact());
-  add_facts(original, facts, "the case");
-
+  const Original original = original_of(step_case, names);
   State state = original.state;
   state.lenient = step_case.has_flag("lenient");
   if (step_case.has_flag("overflow")) {
@@ -118,15 +87,6 @@ std::string outcome_of(const StepCase& step_case) {
     if (!refusal) expect_sound(original, state, !step_case.has_flag("unchecked") && state.warnings.empty());
   }
   return outcome.empty() ? "unchanged\n" : names.to_names(outcome);
-}
-
-std::vector<Path> step_files() {
-  std::vector<Path> paths;
-  for (const auto& entry : std::filesystem::recursive_directory_iterator(source_folder() / "tests/kinds")) {
-    if (entry.path().extension() == ".steps") paths.push_back(entry.path());
-  }
-  std::ranges::sort(paths);
-  return paths;
 }
 
 class Steps : public testing::TestWithParam<Path> {};
