@@ -3,6 +3,7 @@
 #include "engine/donor_files.h"
 #include "ir/verifier.h"
 #include "kinds/step_file.h"
+#include "spirv/environment.h"
 #include "target.h"
 
 namespace morph::fuzz {
@@ -33,7 +34,7 @@ Variant with_a_few_steps(const Original& original, uint64_t seed, uint32_t steps
 
 void require_valid(const Original& original, const Module& variant) {
   if (const auto error = verification_error(variant)) report_bug("broken IR: " + *error);
-  if (const auto error = validation_error(variant.words(), original.validator)) report_bug("invalid: " + *error);
+  if (const auto error = variant_error(variant.words(), original.validator)) report_bug("invalid: " + *error);
 }
 
 }  // namespace morph::fuzz

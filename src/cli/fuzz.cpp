@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/limits.h"
+#include "cli/allow.h"
 #include "cli/command.h"
 #include "cli/output.h"
 #include "engine/donor_files.h"
@@ -25,6 +26,7 @@ struct FuzzArguments {
   bool no_donors = false;
   std::optional<uint64_t> seed;
   std::optional<uint32_t> count;
+  std::vector<std::string> allow;
   GenerateOptions generate;
   ValidatorSettings validator;
   bool json = false;
@@ -47,6 +49,7 @@ int fuzz(FuzzArguments& arguments) {
     fail("--steps must be from 1 to the limit of {}", kMaxSteps);
   }
   if (arguments.count == 0U) fail("--count must be at least 1");
+  options.features = within(arguments.validator.target_env, parse_features(arguments.allow));
   Original original = read_original(arguments.input, arguments.validator, arguments.facts);
   if (!arguments.inputs.empty()) {
     const std::string name = arguments.inputs.string();
@@ -78,7 +81,11 @@ int fuzz(FuzzArguments& arguments) {
     write_variant(original, variant, path);
     const int steps = variant.log.transformation_size();
     if (arguments.json) {
-      variants.push_back({{"module", path}, {"log", log_path_for(path)}, {"seed", options.seed}, {"steps", steps}});
+      variants.push_back({{"module", path},
+                          {"log", log_path_for(path)},
+                          {"seed", options.seed},
+                          {"steps", steps},
+                          {"target_env", admitting(variant.words, original.validator).target_env}});
     } else {
       fmt::print("{}: {} steps, seed {}\n", path.string(), steps, options.seed);
     }
@@ -108,6 +115,7 @@ Action fuzz_command(Command& command) {
                  "Inputs, as 'run' saves them, or a GraphicsFuzz shader job. Their uniform values become facts, so the "
                  "variants are equivalent on those values only");
   command.option("--kind", options.only_kinds, "NAME", "Proposes only this kind, and what it needs. Repeatable");
+  declare_allow(command, arguments->allow, "none");
   command.flag("--all-kinds", options.all_proposers, "Proposes every kind, instead of a random subset");
   command.flag("--classic", options.classic, "Keeps to the 88 kinds that spirv-fuzz can replay");
   command.flag("--inexact-floats", options.inexact_floats,

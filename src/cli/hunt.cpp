@@ -13,6 +13,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "cli/allow.h"
 #include "cli/hunt_output.h"
 #include "engine/donor_files.h"
 #include "hunt/stopwatch.h"
@@ -102,6 +103,7 @@ void complete_options(HuntArguments& arguments) {
   for (const std::string& name : options.generate.only_kinds) {
     if (kind_named(name) == nullptr) fail("there is no kind '{}'; 'spirv-morph kinds' lists them", name);
   }
+  parse_features(arguments.limits.allow);
   options.reduce = !arguments.no_reduce;
   if (options.shaders.empty()) options.shaders = {bundled_shader_folder()};
   options.targets = arguments.targets.read(arguments.limits);
@@ -225,6 +227,7 @@ Action hunt_command(Command& command) {
                  "Proposes only this kind, and what it needs. Repeatable");
   command.option("--donors", arguments->donors, "PATH",
                  "A folder or list of modules to copy functions from. Default: the bundled shaders");
+  declare_allow(command, arguments->limits.allow, "what each target is known to take");
   command.option("--size", options.size, "N", "A fragment shader draws N by N pixels");
   command.flag("--no-reduce", arguments->no_reduce, "Does not run spirv-reduce on findings");
   arguments->output.declare(command);

@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "log/log_file.h"
 #include "run/process.h"
+#include "spirv/environment.h"
 #include "spirv/module_file.h"
 
 namespace morph::cli {
@@ -35,7 +36,7 @@ class CommandTest {
   bool operator()(const Words& module) {
     const uint32_t number = started_++;
     if (session_.validate_candidates) {
-      if (const auto error = validation_error(module, original_.validator)) {
+      if (const auto error = variant_error(module, original_.validator)) {
         fail("a candidate is invalid, which is a bug in spirv-morph: {}", *error);
       }
     }
@@ -111,7 +112,7 @@ ShrinkResult run_shrink_session(const Original& original, const Log& log, Shrink
   ShrinkResult result = shrink(original, log, std::ref(test), session.options);
   if (!result.start_is_interesting && shrink_interrupted) fail("interrupted before the first test ended");
   if (!result.start_is_interesting) test.fail_on_start();
-  if (const auto error = validation_error(result.best.words, original.validator)) {
+  if (const auto error = variant_error(result.best.words, original.validator)) {
     fail("{} is invalid, which is a bug in spirv-morph: {}", session.output.string(), *error);
   }
   print_closing_lines(result, session, test.timeouts());

@@ -10,10 +10,12 @@
 #include <optional>
 
 #include "base/error.h"
+#include "cli/allow.h"
 #include "cli/command.h"
 #include "engine/donor_files.h"
 #include "kinds/registry.h"
 #include "log/log_file.h"
+#include "run/vulkan/needs.h"
 #include "run/vulkan/runner.h"
 
 namespace morph::cli {
@@ -34,6 +36,7 @@ struct SoakArguments {
   bool no_run = false;
   bool show_kinds = false;
   bool verbose = false;
+  std::vector<std::string> allow;
   hunt::SoakOptions soak;
   ValidatorSettings validator;
 };
@@ -92,6 +95,11 @@ void print_tally(hunt::SoakTally tally, size_t modules, bool show_kinds) {
   fmt::print("{} faults\n", tally.faults.size());
 }
 
+Features features_to_soak(const SoakArguments& arguments, uint64_t seed, const Features& available) {
+  if (!arguments.allow.empty()) return parse_features(arguments.allow);
+  return seed % 3 != 0 ? available : Features();
+}
+
 int soak_modules(SoakArguments& arguments) {
   if (arguments.seeds == 0 || arguments.every == 0 || arguments.jobs == 0 || arguments.max_faults == 0) {
     fail("--seeds, --every, --jobs and --max-faults must be at least 1");
@@ -116,9 +124,12 @@ int soak_modules(SoakArguments& arguments) {
     }
     for (size_t at = next++; at < modules.size(); at = next++) {
       const Original original = read_original(modules[at], arguments.validator);
+      const Features available = runner ? run::features_for(original.state.module, runner->device()) : every_feature();
       for (uint32_t i = 0; i < arguments.seeds; ++i) {
         // Each module has its own seeds, or all would get the same few mixes of kinds.
         options.generate.seed = arguments.first_seed + i + at * arguments.seeds;
+        options.generate.features =
+            within(arguments.validator.target_env, features_to_soak(arguments, options.generate.seed, available));
         if (arguments.verbose) fmt::print(stderr, "{} seed {}\n", original.name, options.generate.seed);
         const hunt::SoakTally tally = hunt::soak(original, options);
         const std::lock_guard guard(total_lock);
@@ -152,6 +163,7 @@ Action soak_command(Command& command) {
   command.option("--kind", options.generate.only_kinds, "NAME",
                  "Proposes only this kind, and what it needs. Repeatable");
   command.option("--donors", arguments->donors, "PATH", "A folder or a list. Default: the bundled shaders");
+  declare_allow(command, arguments->allow, "for two seeds in three, all, or all that the driver has");
   command.option("--size", options.size, "N", "The side of a fragment shader's framebuffer");
   command.option("--driver", arguments->driver, "MANIFEST", "Also compares results on this Vulkan driver");
   command.flag("--no-run", arguments->no_run, "Only validates and replays");

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/version.h"
 #include "log/log_file.h"
+#include "spirv/environment.h"
 #include "spirv/module_file.h"
 
 namespace morph {
@@ -21,6 +22,16 @@ ValidatorSettings combined(ValidatorSettings settings, const pb::ValidatorOption
   settings.scalar_block_layout |= recorded.scalar_block_layout();
   settings.skip_block_layout |= recorded.skip_block_layout();
   return settings;
+}
+
+void require_log_within(const std::string& environment, const Log& log) {
+  const Word highest = minor_version_of(highest_version_in(environment));
+  for (const pb::Transformation& step : log.transformation()) {
+    const Word minor = step.raise_version().minor_version();
+    if (!environment.empty() && minor > highest) {
+      fail("the log raises the version to SPIR-V 1.{}, which --target-env {} does not take", minor, environment);
+    }
+  }
 }
 
 }  // namespace
@@ -72,6 +83,7 @@ Original read_original(const Path& path, const ValidatorSettings& settings, cons
 
 Original read_original_for(const Log& log, const Path& path, const ValidatorSettings& settings, OtherModule other,
                            const Path& facts_path) {
+  require_log_within(settings.target_env, log);
   const pb::Provenance& record = log.provenance();
   if (record.input_hash().empty()) return read_original(path, settings, facts_path);
   const ValidatorSettings both = combined(settings, record.validator());

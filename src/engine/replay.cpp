@@ -7,6 +7,7 @@
 #include "base/limits.h"
 #include "kinds/registry.h"
 #include "log/log_file.h"
+#include "spirv/environment.h"
 #include "spirv/module_file.h"
 
 namespace morph {
@@ -42,7 +43,7 @@ Replay replay(const Original& original, const Log& log, const ReplayOptions& opt
       result.warnings.push_back({index, kind, rule});
     }
     if (!options.validate_each_step) continue;
-    if (const auto error = validation_error(state.module.words(), original.validator)) {
+    if (const auto error = variant_error(state.module.words(), original.validator)) {
       fail("step {} ({}) made {} invalid, which is a bug in spirv-morph: {}", index + 1, kind, original.name, *error);
     }
   }
@@ -57,7 +58,7 @@ Replay replay(const Original& original, const Log& log, const ReplayOptions& opt
 }
 
 void write_variant(const Original& original, const Variant& variant, const Path& path) {
-  const auto error = validation_error(variant.words, original.validator);
+  const auto error = variant_error(variant.words, original.validator);
   write_logs(path, variant.log);
   if (error) {
     fail("the variant of {} is invalid, which is a bug in spirv-morph; please report it with {}: {}", original.name,

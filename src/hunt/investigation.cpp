@@ -250,8 +250,11 @@ Investigation::Blame Investigation::fewest_passes(const Words& module, const Bla
 }
 
 Evidence Investigation::evidence_of(const Variant& variant, const Blame& blame) const {
-  Evidence evidence{
-      {}, trial_.shader, variant, blame.seen, target_.recipe({trial_.shader, blame.flags, trial_.baseline})};
+  Evidence evidence{{},
+                    trial_.shader,
+                    variant,
+                    blame.seen,
+                    target_.recipe(variant.words, {trial_.shader, blame.flags, trial_.baseline})};
   Finding& finding = evidence.finding;
   static_cast<Symptom&>(finding) = blame.seen;
   finding.target = target_.spec();

@@ -11,6 +11,7 @@
 #include "hunt/investigation.h"
 #include "hunt/reduce.h"
 #include "kinds/registry.h"
+#include "spirv/environment.h"
 
 namespace morph::hunt {
 namespace {
@@ -87,6 +88,7 @@ class Job {
 
     GenerateOptions generation = options_.generate;
     generation.seed = turn.seed;
+    generation.features = within(options_.validator.target_env, target.features(*ready->shader));
     if (!generation.steps) generation.steps = drawn_steps(random, target.spec());
     Steering steering = ledger_.steering(target.spec().name, random);
     if (generation.only_kinds.empty()) generation.avoided_kinds = std::move(steering.kinds);

@@ -4,6 +4,7 @@
 
 #include "hunt/results/evidence.h"
 #include "hunt/text.h"
+#include "spirv/environment.h"
 #include "spirv/module_file.h"
 
 namespace morph::hunt {
@@ -35,7 +36,7 @@ std::string reduction_test(const Finding& finding, const Path& folder, const Val
 void reduce_module(const Path& spirv_reduce, Target& target, const Finding& finding, const Path& folder,
                    double seconds) {
   StoredCase stored = read_case(folder);
-  const ValidatorSettings& validator = stored.shader.original.validator;
+  const ValidatorSettings validator = admitting(stored.variant, stored.shader.original.validator);
   const ScratchFolder work(target.scratch());
   const Path test = work.path() / "test.sh";
   write_file(test, reduction_test(finding, folder, validator));

@@ -9,6 +9,7 @@
 #include "log/fields.h"
 #include "log/log_file.h"
 #include "run/subject.h"
+#include "spirv/environment.h"
 
 namespace morph::hunt {
 namespace {
@@ -83,7 +84,7 @@ class SoakRun {
   run::Comparison judge(const Replay& result, bool runs) const {
     if (const auto error = verification_error(result.state.module))
       return {Agreement::Different, "broken IR: " + *error};
-    if (const auto error = validation_error(result.variant.words, original_.validator)) {
+    if (const auto error = variant_error(result.variant.words, original_.validator)) {
       return {Agreement::Different, "invalid: " + *error};
     }
     if (!runs || expected_.status != run::Status::Result) return {Agreement::Inconclusive};

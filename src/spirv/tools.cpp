@@ -5,11 +5,12 @@
 #include <spirv-tools/libspirv.hpp>
 
 #include "base/error.h"
+#include "spirv/environment.h"
 
 namespace morph {
 namespace {
 
-constexpr Word kNewestMinorVersion = 6;
+constexpr Word kNewestMinorVersion = minor_version_of(kNewestVersion);
 
 struct ValidatorFlag {
   const char* argument;
@@ -102,17 +103,14 @@ std::optional<std::string> validation_error(std::span<const Word> module, const 
 
 ValidatorSettings validate_input(std::span<const Word> module, ValidatorSettings settings, std::string_view name) {
   const Word version = module.size() > 1 ? module[1] : 0;
-  const Word minor = version >> 8 & 0xff;
-  if (version > spirv_version(1, kNewestMinorVersion)) {
-    fail("{}: SPIR-V {}.{} is newer than the linked SPIRV-Tools ({})", name, version >> 16, minor,
+  if (version > kNewestVersion) {
+    fail("{}: SPIR-V {}.{} is newer than the linked SPIRV-Tools ({})", name, version >> 16, minor_version_of(version),
          spirv_tools_version());
   }
   if (settings.target_env.empty()) {
-    constexpr std::array<const char*, kNewestMinorVersion + 1> kImpliedVulkan = {
-        "vulkan1.0", "vulkan1.1", "vulkan1.1", "vulkan1.1", "vulkan1.1spv1.4", "vulkan1.2", "vulkan1.3"};
-    settings.target_env = kImpliedVulkan[std::min(minor, kNewestMinorVersion)];
+    settings.target_env = environment_for(version, true);
     if (!validation_error(module, settings)) return settings;
-    settings.target_env = fmt::format("spv1.{}", std::min(minor, kNewestMinorVersion));
+    settings.target_env = environment_for(version, false);
   }
   const auto error = validation_error(module, settings);
   if (!error) return settings;

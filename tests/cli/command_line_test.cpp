@@ -111,6 +111,22 @@ TEST_F(CommandLine, FilesAsUsersSaveThemGiveTheSameVariant) {
   succeeds("morph replay in.spvasm clean.transformations -o b.spv && cmp -i 20 b.spv clean.spv");
 }
 
+TEST_F(CommandLine, AVariantAsksOnlyForWhatIsAllowed) {
+  const auto fuzzed = [&](const std::string& flags) {
+    succeeds("morph fuzz in.spv -o v.spv --seed 1 --kind raise_version --kind add_capability " + flags);
+    return read_module_file(folder_ / "v.spv");
+  };
+  EXPECT_EQ(fuzzed("")[1], spirv_version(1, 0));
+  EXPECT_EQ(fuzzed("--allow all --target-env vulkan1.1")[1], spirv_version(1, 3));
+  const Words variant = fuzzed("--allow spv1.5,Int16");
+  EXPECT_EQ(variant[1], spirv_version(1, 5));
+  EXPECT_NE(disassemble(variant).find("OpCapability Int16"), std::string::npos);
+  EXPECT_EQ(disassemble(variant).find("OpCapability Int64"), std::string::npos);
+  succeeds("morph replay in.spv v.transformations -o again.spv && cmp v.spv again.spv");
+  refuses("morph replay in.spv v.transformations -o w.spv --target-env vulkan1.1", "raises the version");
+  refuses("morph fuzz in.spv -o v.spv --allow Kernel", "cannot allow 'Kernel'");
+}
+
 TEST_F(CommandLine, BadInputGetsOneLineThatNamesTheCause) {
   const std::string fuzz = " && morph fuzz bad.spv -o v.spv";
   refuses("true" + fuzz, "bad.spv: cannot read");

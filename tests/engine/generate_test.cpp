@@ -14,6 +14,7 @@
 #include "hunt/soak.h"
 #include "kinds/registry.h"
 #include "log/log_file.h"
+#include "spirv/environment.h"
 #include "support/places.h"
 
 namespace morph::test {
@@ -28,7 +29,9 @@ TEST_P(Soak, VariantsAndSubsequencesAreValidReplayAndKeepTheirResult) {
   const std::vector<Path> shaders = bundled_shaders();
   for (size_t at = GetParam(); at < shaders.size(); at += kSoakSlices) {
     const hunt::SoakTally tally =
-        hunt::soak(read_original(shaders[at]), {.generate = {.seed = at, .donors = &donors}, .corruptions = 1});
+        hunt::soak(read_original(shaders[at]),
+                   {.generate = {.seed = at, .donors = &donors, .features = at % 3 != 0 ? every_feature() : Features()},
+                    .corruptions = 1});
     for (const hunt::SoakFault& fault : tally.faults) ADD_FAILURE() << shaders[at] << ": " << fault.problem;
     EXPECT_EQ(tally.judged, 2U) << shaders[at];
     EXPECT_GE(tally.kinds_in_variant[0], 15U) << shaders[at];
@@ -63,9 +66,12 @@ TEST(Generate, EveryKindIsProposedExplainedAndWrittenAsProtobufWritesJson) {
   std::set<std::string_view> seen;
   uint64_t seed = 0;
   for (const Path& shader : bundled_shaders()) {
-    const Variant variant =
-        generate(read_original(shader),
-                 {.seed = ++seed, .steps = 2500, .donors = &donors, .inexact_floats = true, .all_proposers = true});
+    const Variant variant = generate(read_original(shader), {.seed = ++seed,
+                                                             .steps = 2500,
+                                                             .donors = &donors,
+                                                             .features = every_feature(),
+                                                             .inexact_floats = true,
+                                                             .all_proposers = true});
     for (const pb::Transformation& step : variant.log.transformation()) {
       if (seen.insert(kind_of(step)->name).second) {
         EXPECT_TRUE(sentence_for(step).ends_with('.')) << sentence_for(step);

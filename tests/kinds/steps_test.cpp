@@ -13,6 +13,7 @@
 #include "kinds/registry.h"
 #include "kinds/step_file.h"
 #include "run/subject.h"
+#include "spirv/environment.h"
 
 namespace morph::test {
 namespace {
@@ -54,7 +55,7 @@ std::string changes_in_words(const State& before, const State& after) {
 }
 
 void expect_sound(const Original& original, const State& state, bool compares_results) {
-  ASSERT_EQ(validation_error(state.module.words(), original.validator), std::nullopt);
+  ASSERT_EQ(variant_error(state.module.words(), original.validator), std::nullopt);
   ASSERT_EQ(verification_error(state.module), std::nullopt);
   for (uint64_t seed = 0; compares_results && seed < 4; ++seed) {
     const run::Inputs inputs = run::make_inputs(original.state.module, {seed, 2, run::pinned_values(state.facts)});

@@ -11,6 +11,7 @@
 #include "engine/shrink/simpler_steps.h"
 #include "engine/shrink/step_graph.h"
 #include "engine/shrink/tester.h"
+#include "spirv/environment.h"
 
 namespace morph {
 namespace {
@@ -163,7 +164,7 @@ class Shrinker {
     pb::Transformation old = graph_.replace(index, std::move(simpler));
     const StepGraph::Run run = graph_.run(kept_);
     const bool taken = includes(run.applied, united(roots_, {index})) &&
-                       !validation_error(run.state.module.words(), original_.validator) && attempt(run, nullptr);
+                       !variant_error(run.state.module.words(), original_.validator) && attempt(run, nullptr);
     if (!taken) graph_.replace(index, std::move(old));
     return taken;
   }

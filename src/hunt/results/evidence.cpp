@@ -14,6 +14,7 @@
 #include "run/compare.h"
 #include "run/inputs_file.h"
 #include "run/picture.h"
+#include "spirv/environment.h"
 #include "spirv/module_file.h"
 
 namespace morph::hunt {
@@ -131,7 +132,8 @@ void write_evidence(const Path& folder, const Evidence& evidence) {
   write_results(folder, evidence);
   write_file(folder / "versions.txt",
              fmt::format("{}: {}\nspirv-morph: {}\nValidated for {} by SPIRV-Tools {}\n", finding.target.text(),
-                         finding.target.version, kVersion, original.validator.target_env, spirv_tools_version()));
+                         finding.target.version, kVersion,
+                         admitting(evidence.variant.words, original.validator).target_env, spirv_tools_version()));
   write_file(folder / "reproduce.sh", reproducing_script(evidence));
   using std::filesystem::perms;
   std::filesystem::permissions(folder / "reproduce.sh", perms::owner_exec | perms::group_exec | perms::others_exec,

@@ -21,8 +21,8 @@ class CommandTarget : public Compiler {
  public:
   using Compiler::Compiler;
 
-  Recipe recipe(const Trial& trial) const override {
-    Recipe recipe = trial.baseline && trial.baseline->wrote_spirv ? validating_recipe(trial) : Recipe();
+  Recipe recipe(const Words& module, const Trial& trial) const override {
+    Recipe recipe = trial.baseline && trial.baseline->wrote_spirv ? validating_recipe(module, trial) : Recipe();
     recipe.compile = line_;
     return recipe;
   }

@@ -12,6 +12,7 @@
 #include "hunt/targets/judge.h"
 #include "hunt/text.h"
 #include "run/vulkan/worker_death.h"
+#include "spirv/environment.h"
 
 namespace morph::hunt {
 namespace {
@@ -66,6 +67,10 @@ void require_free_space(const Path& folder) {
 }
 
 }  // namespace
+
+ValidatorSettings Compiler::validator_for(const Words& module, const Trial& trial) {
+  return admitting(module, trial.shader->original.validator);
+}
 
 run::ProcessResult Compiler::run_with_stack(const std::vector<std::string>& argv, const Trial& trial,
                                             run::Environment environment) {
@@ -125,18 +130,18 @@ void Compiler::check_output(Observation& seen, const Words& module, const Trial&
   if (!trial.seeks(Verdict::InvalidOutput) && !trial.seeks(Verdict::WrongResult)) return;
   if (seen.output.empty()) {
     seen.conclude(Verdict::InvalidOutput, "it wrote no SPIR-V", "it wrote no SPIR-V");
-  } else if (const auto error = validation_error(seen.output, trial.shader->original.validator)) {
+  } else if (const auto error = validation_error(seen.output, validator_for(module, trial))) {
     seen.conclude(Verdict::InvalidOutput, *error, generalised(*error));
   } else if (trial.seeks(Verdict::WrongResult)) {
     judge_output(seen, module, *trial.shader);
   }
 }
 
-Recipe Compiler::validating_recipe(const Trial& trial, const Path& spirv_val) {
+Recipe Compiler::validating_recipe(const Words& module, const Trial& trial, const Path& spirv_val) {
   const Path path = spirv_val.empty() ? run::find_program("spirv-val").value_or("spirv-val") : spirv_val;
   return {{{"spirv-val", "SPIRV_VAL", path}},
           "",
-          fmt::format(R"("$SPIRV_VAL" {} "$MORPH_OUT")", shell_words(trial.shader->original.validator.arguments()))};
+          fmt::format(R"("$SPIRV_VAL" {} "$MORPH_OUT")", shell_words(validator_for(module, trial).arguments()))};
 }
 
 }  // namespace morph::hunt

@@ -13,6 +13,8 @@ class Compiler : public Target {
   Path input_path() const { return scratch() / "variant.spv"; }
   Path output_path() const { return scratch() / "out.spv"; }
 
+  static ValidatorSettings validator_for(const Words& module, const Trial& trial);
+
   // Fine means only that it exited with status 0.
   Observation compile(const Words& module, const std::vector<std::string>& argv, const Trial& trial,
                       run::Environment environment = {});
@@ -23,7 +25,7 @@ class Compiler : public Target {
   static void check_output(Observation& seen, const Words& module, const Trial& trial);
 
   // Validates with `spirv_val`, or else with the one that find_program gives.
-  static Recipe validating_recipe(const Trial& trial, const Path& spirv_val = {});
+  static Recipe validating_recipe(const Words& module, const Trial& trial, const Path& spirv_val = {});
 
  private:
   run::ProcessResult run_with_stack(const std::vector<std::string>& argv, const Trial& trial,

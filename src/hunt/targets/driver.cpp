@@ -4,6 +4,7 @@
 #include "hunt/targets/loop_cap.h"
 #include "hunt/targets/makers.h"
 #include "run/compare.h"
+#include "run/vulkan/needs.h"
 #include "run/vulkan/runner.h"
 
 namespace morph::hunt {
@@ -32,6 +33,10 @@ class DriverTarget : public Target {
       judge_run(seen, runner_.run(module, shader.inputs, limits(trial), task), module, trial);
     }
     return seen;
+  }
+
+  Features supported_features(const Shader& shader) override {
+    return run::features_for(shader.original.state.module, runner_.device());
   }
 
   void judge_run(Observation& seen, run::DriverRun done, const Words& module, const Trial& trial) {

@@ -9,6 +9,7 @@
 #include "hunt/text.h"
 #include "run/compare.h"
 #include "run/interpreter/interpreter.h"
+#include "spirv/environment.h"
 
 namespace morph::hunt {
 namespace {
@@ -165,7 +166,7 @@ void judge_output(Observation& seen, const Words& module, const Shader& shader) 
 
 Observation judge_variant(const Words& module, const Shader& shader, bool runs) {
   Observation seen;
-  if (const auto error = validation_error(module, shader.original.validator)) {
+  if (const auto error = variant_error(module, shader.original.validator)) {
     seen.conclude(Verdict::InvalidOutput, printable(*error), printable(generalised(*error)));
   } else if (runs && shader.is_judged()) {
     seen.actual = run::interpret(Module(module), shader.inputs);

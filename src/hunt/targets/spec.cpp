@@ -12,6 +12,7 @@
 #include "base/version.h"
 #include "hunt/text.h"
 #include "run/vulkan/drivers.h"
+#include "spirv/environment.h"
 
 namespace morph::hunt {
 namespace {
@@ -34,6 +35,8 @@ TargetSpec from_entry(const nlohmann::json& entry, const Path& folder, const Tar
   const auto memory = entry.value("memory", int64_t{spec.memory_mebibytes});
   spec.flags = entry.value("flags", spec.flags);
   spec.ignore = entry.value("ignore", spec.ignore);
+  spec.allow = entry.value("allow", spec.allow);
+  parse_features(spec.allow);
   if (entry.contains("name") && !is_safe_name(spec.name)) {
     fail("a name is up to {} letters, digits, '-', '_' and '.', not '{}'", kLongestTargetName, printable(spec.name));
   }
@@ -128,7 +131,7 @@ std::vector<TargetSpec> read_config(const Path& path, const TargetSpec& defaults
     if (config.value("format_version", 1U) > kConfigFormatVersion) fail("its format is newer than this release");
     std::vector<TargetSpec> targets;
     for (const nlohmann::json& entry : config.value("targets", nlohmann::json::array())) {
-      require_keys_among(entry, {"target", "name", "environment", "timeout", "memory", "flags", "ignore"});
+      require_keys_among(entry, {"target", "name", "environment", "timeout", "memory", "flags", "ignore", "allow"});
       targets.push_back(from_entry(entry, std::filesystem::absolute(path).parent_path(), defaults));
     }
     if (targets.empty()) fail("it names no target");
@@ -170,9 +173,16 @@ void resolve_targets(std::vector<TargetSpec>& targets) {
 }
 
 nlohmann::json spec_as_json(const TargetSpec& spec) {
-  return {{"target", spec.text()},           {"name", spec.name},     {"environment", spec.environment},
-          {"timeout", spec.timeout_seconds}, {"flags", spec.flags},   {"memory", spec.memory_mebibytes},
-          {"ignore", spec.ignore},           {"folder", spec.folder}, {"version", spec.version}};
+  return {{"target", spec.text()},
+          {"name", spec.name},
+          {"environment", spec.environment},
+          {"timeout", spec.timeout_seconds},
+          {"flags", spec.flags},
+          {"memory", spec.memory_mebibytes},
+          {"ignore", spec.ignore},
+          {"folder", spec.folder},
+          {"version", spec.version},
+          {"allow", spec.allow}};
 }
 
 TargetSpec spec_from_json(const nlohmann::json& entry) {

@@ -30,6 +30,8 @@ struct TargetSpec {
   std::vector<Flags> flags;
   // A failure that prints one of these is no finding.
   std::vector<std::string> ignore;
+  // If not empty, the versions and capabilities that variants may ask for, instead of the target's own.
+  std::vector<std::string> allow;
   // Where a command runs.
   Path folder;
   // Filled in by resolve_targets.

@@ -7,6 +7,8 @@
 #include "hunt/targets/judge.h"
 #include "hunt/targets/makers.h"
 #include "hunt/text.h"
+#include "spirv/capabilities.h"
+#include "spirv/environment.h"
 
 namespace morph::hunt {
 namespace {
@@ -22,11 +24,22 @@ std::string glsl_stage(const Shader& shader) {
   return "";
 }
 
+constexpr const char* kEmptyComputeShader = R"(OpCapability Shader
+OpMemoryModel Logical GLSL450
+OpEntryPoint GLCompute %1 "main"
+OpExecutionMode %1 LocalSize 1 1 1
+%2 = OpTypeVoid
+%3 = OpTypeFunction %2
+%1 = OpFunction %2 None %3
+%4 = OpLabel
+OpReturn
+OpFunctionEnd)";
+
 class SpirvCross : public Compiler {
  public:
   using Compiler::Compiler;
 
-  Recipe recipe(const Trial& trial) const override {
+  Recipe recipe(const Words& /*module*/, const Trial& trial) const override {
     Recipe recipe{{{"spirv-cross", "SPIRV_CROSS", spec().location}},
                   fmt::format(R"("$SPIRV_CROSS" {} "$MORPH_IN" --output "$MORPH_OUT".txt)", shell_words(trial.flags))};
     if (goes_back(trial)) {
@@ -81,6 +94,27 @@ class SpirvCross : public Compiler {
     seen.conclude(Verdict::None, "glslang failed on the GLSL");
   }
 
+  // It does not say which versions it reads, so it is tried. Every release that reads 1.5 knows our capabilities.
+  Features probe_features() const {
+    Features features = every_feature();
+    // GLSL has no pointers.
+    std::erase_if(features.capabilities, [](Word capability) {
+      return capability_implies(capability, spv::CapabilityVariablePointersStorageBuffer);
+    });
+    for (; features.highest_version >= spirv_version(1, 5); features.highest_version -= spirv_version(0, 1)) {
+      const Words probe = assemble(kEmptyComputeShader, "", environment_for(features.highest_version, false));
+      write_file(input_path(), bytes_of(probe));
+      if (run::run_process({spec().location, input_path()}, limits({}), spec().environment).succeeded())
+        return features;
+    }
+    return {};
+  }
+
+  Features supported_features(const Shader& /*shader*/) override {
+    if (!features_) features_ = probe_features();
+    return *features_;
+  }
+
   Flags default_flags() const override { return {"-V", "--version", "460", "--no-es"}; }
 
   Flags random_flags(Random& random, const std::vector<std::string>& /*avoided_passes*/) const override {
@@ -88,6 +122,7 @@ class SpirvCross : public Compiler {
     return random.coin() ? Flags{"--hlsl", "--shader-model", "62"} : Flags{"--msl", "--msl-version", "20300"};
   }
 
+  std::optional<Features> features_;
   Path glslang_ = run::find_program("glslangValidator").value_or(Path());
 };
 

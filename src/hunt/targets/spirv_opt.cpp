@@ -9,6 +9,7 @@
 #include "hunt/targets/compiler.h"
 #include "hunt/targets/makers.h"
 #include "hunt/text.h"
+#include "spirv/environment.h"
 
 namespace morph::hunt {
 namespace {
@@ -68,6 +69,16 @@ Flags passes_in_help(const std::string& help, const std::string& level) {
   return passes;
 }
 
+// The help lists the environments. Every release with SPIR-V 1.5 knows all of our capabilities.
+Features features_in_help(std::string help) {
+  std::erase_if(help, [](char c) { return c == ' ' || c == '\n'; });
+  Features features = every_feature();
+  for (; features.highest_version >= spirv_version(1, 5); features.highest_version -= spirv_version(0, 1)) {
+    if (help.find("|" + environment_for(features.highest_version, false)) != std::string::npos) return features;
+  }
+  return {};
+}
+
 class SpirvOpt : public Compiler {
  public:
   SpirvOpt(const TargetSpec& spec, const Path& scratch, const std::atomic<bool>& cancel)
@@ -76,6 +87,7 @@ class SpirvOpt : public Compiler {
     for (const char* level : {"-O", "-Os"}) levels_[level] = passes_in_help(help, level);
     std::ranges::copy_if(kSafePasses, std::back_inserter(known_passes_),
                          [&](const char* flag) { return help.find(pass_name(flag)) != std::string::npos; });
+    features_ = features_in_help(help);
     const Path beside = Path(spec.location).replace_filename("spirv-val");
     if (std::filesystem::exists(beside)) own_validator_ = beside;
   }
@@ -97,42 +109,45 @@ class SpirvOpt : public Compiler {
     return true;
   }
 
-  Recipe recipe(const Trial& trial) const override {
-    Recipe recipe = validating_recipe(trial, own_validator_);
+  Recipe recipe(const Words& module, const Trial& trial) const override {
+    Recipe recipe = validating_recipe(module, trial, own_validator_);
     recipe.programs.insert(recipe.programs.begin(), {"spirv-opt", "SPIRV_OPT", spec().location});
-    recipe.compile = fmt::format(R"("$SPIRV_OPT" {} "$MORPH_IN" -o "$MORPH_OUT")", shell_words(arguments(trial)));
+    recipe.compile =
+        fmt::format(R"("$SPIRV_OPT" {} "$MORPH_IN" -o "$MORPH_OUT")", shell_words(arguments(module, trial)));
     return recipe;
   }
 
  private:
-  static Flags arguments(const Trial& trial) {
-    ValidatorSettings settings = trial.shader->original.validator;
+  static Flags arguments(const Words& module, const Trial& trial) {
+    ValidatorSettings settings = validator_for(module, trial);
     Flags words = {"--target-env=" + std::exchange(settings.target_env, "")};
     for (const Flags& more : {settings.arguments(), trial.flags}) words.insert(words.end(), more.begin(), more.end());
     return words;
   }
 
   // The rules change between releases, and a compiler answers to those of its own.
-  bool own_validator_accepts(const Path& module, const Trial& trial) const {
+  bool own_validator_accepts_output(const Words& module, const Trial& trial) const {
     if (own_validator_.empty()) return false;
-    Flags argv = trial.shader->original.validator.arguments();
-    argv.insert(argv.begin(), {own_validator_, module});
+    Flags argv = validator_for(module, trial).arguments();
+    argv.insert(argv.begin(), {own_validator_, output_path()});
     return run::run_process(argv, limits(trial), spec().environment).succeeded();
   }
 
   Observation observe(const Words& module, const Trial& trial) override {
-    Flags argv = arguments(trial);
+    Flags argv = arguments(module, trial);
     argv.insert(argv.begin(), spec().location);
     argv.insert(argv.end(), {input_path(), "-o", output_path()});
     Observation seen = compile(module, argv, trial);
     if (seen.verdict != Verdict::Fine) return seen;
     read_output(seen);
     check_output(seen, module, trial);
-    if (seen.verdict == Verdict::InvalidOutput && !trial.sought && own_validator_accepts(output_path(), trial)) {
+    if (seen.verdict == Verdict::InvalidOutput && !trial.sought && own_validator_accepts_output(module, trial)) {
       seen.conclude(Verdict::None, "only another release's validator rejects the output: " + seen.detail);
     }
     return seen;
   }
+
+  Features supported_features(const Shader& /*shader*/) override { return features_; }
 
   Flags default_flags() const override { return {"-O"}; }
 
@@ -156,6 +171,7 @@ class SpirvOpt : public Compiler {
 
   std::map<std::string, Flags> levels_;
   Flags known_passes_;
+  Features features_;
   Path own_validator_;
 };
 

@@ -2,6 +2,7 @@
 
 #include "hunt/targets/makers.h"
 #include "hunt/text.h"
+#include "spirv/environment.h"
 
 namespace morph::hunt {
 namespace {
@@ -47,6 +48,10 @@ Observation Target::test(const Words& module, const Trial& trial) {
     if (said.find(phrase) != std::string::npos) seen.conclude(Verdict::None, "ignored: " + phrase);
   }
   return seen;
+}
+
+Features Target::features(const Shader& shader) {
+  return spec_.allow.empty() ? supported_features(shader) : parse_features(spec_.allow);
 }
 
 Flags Target::draw_flags(Random& random, const std::vector<std::string>& avoided_passes) const {

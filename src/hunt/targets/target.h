@@ -7,6 +7,7 @@
 #include "hunt/observation.h"
 #include "hunt/shader.h"
 #include "hunt/targets/spec.h"
+#include "spirv/features.h"
 
 namespace morph::hunt {
 
@@ -71,6 +72,9 @@ class Target {
   // So that no earlier module can affect the next test.
   virtual void start_afresh() {}
 
+  // What variants of the shader may ask for: what the user allows, or else what the target is known to take.
+  Features features(const Shader& shader);
+
   // For the original.
   Flags usual_flags() const { return spec_.flags.empty() ? default_flags() : spec_.flags[0]; }
   Flags draw_flags(Random& random, const std::vector<std::string>& avoided_passes) const;
@@ -79,10 +83,11 @@ class Target {
   // Whether each pass gets what its documentation asks for.
   virtual bool allows(const Flags& /*passes*/) const { return true; }
 
-  virtual Recipe recipe(const Trial& /*trial*/) const { return {}; }
+  virtual Recipe recipe(const Words& /*module*/, const Trial& /*trial*/) const { return {}; }
 
  private:
   virtual Observation observe(const Words& module, const Trial& trial) = 0;
+  virtual Features supported_features(const Shader& /*shader*/) { return {}; }
   virtual Flags default_flags() const { return {}; }
   virtual Flags random_flags(Random& /*random*/, const std::vector<std::string>& /*avoided_passes*/) const {
     return {};

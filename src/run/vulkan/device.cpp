@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "run/vulkan/needs.h"
+#include "spirv/environment.h"
 
 namespace morph::run {
 namespace {
@@ -159,8 +160,30 @@ DeviceInfo Device::info() const {
                                          : fmt::format("{}.{}.{}", VK_API_VERSION_MAJOR(properties_.driverVersion),
                                                        VK_API_VERSION_MINOR(properties_.driverVersion),
                                                        VK_API_VERSION_PATCH(properties_.driverVersion));
-  return {properties_.deviceName, fmt::format("{} {}", driver.driverName, driver_version),
-          fmt::format("1.{}.{}", VK_API_VERSION_MINOR(version), VK_API_VERSION_PATCH(version)), !pretends};
+  return {properties_.deviceName,
+          fmt::format("{} {}", driver.driverName, driver_version),
+          fmt::format("1.{}.{}", VK_API_VERSION_MINOR(version), VK_API_VERSION_PATCH(version)),
+          !pretends,
+          addable_features(),
+          abilities_.properties11.subgroupSupportedStages};
+}
+
+Features Device::addable_features() const {
+  Features features{spirv_version(1, properties_.apiVersion >= VK_API_VERSION_1_3 ? 6 : 5)};
+  for (const Word capability : kAddableCapabilities) {
+    Needs needs;
+    add_capability_needs(capability, needs);
+    if (std::ranges::all_of(needs.features, [&](const auto& name) { return has_feature(name); }) &&
+        std::ranges::all_of(needs.subgroup_operations,
+                            [&](const auto& name) { return has_subgroup_operation(name); })) {
+      features.capabilities.push_back(capability);
+    }
+  }
+  return features;
+}
+
+bool Device::has_subgroup_operation(std::string_view name) const {
+  return (abilities_.properties11.subgroupSupportedOperations & ability_named(name)->place) != 0;
 }
 
 bool Device::has_feature(std::string_view name) const {
@@ -182,8 +205,7 @@ void Device::require(const Needs& needs, VkShaderStageFlagBits stage) const {
     if (!has_feature(feature)) fail("the device lacks {}", feature);
   }
   for (const std::string& operation : needs.subgroup_operations) {
-    if ((abilities_.properties11.subgroupSupportedOperations & ability_named(operation)->place) == 0 ||
-        (abilities_.properties11.subgroupSupportedStages & stage) == 0) {
+    if (!has_subgroup_operation(operation) || (abilities_.properties11.subgroupSupportedStages & stage) == 0) {
       fail("the device lacks VK_SUBGROUP_FEATURE_{}_BIT in this stage", operation);
     }
   }

@@ -74,6 +74,8 @@ class Device {
   void choose_physical_device(VkInstance instance);
   void* chain_features();
   void create_device();
+  Features addable_features() const;
+  bool has_subgroup_operation(std::string_view name) const;
   bool has_feature(std::string_view name) const;
 
   VkPhysicalDevice physical_ = VK_NULL_HANDLE;

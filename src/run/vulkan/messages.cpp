@@ -12,7 +12,10 @@ namespace {
 
 // Each message's fields are listed once, for both directions.
 // clang-format off
-auto message_fields(DeviceInfo& m) { return std::tie(m.name, m.driver, m.vulkan_version, m.runs); }
+auto message_fields(Features& m) { return std::tie(m.highest_version, m.capabilities); }
+auto message_fields(DeviceInfo& m) {
+  return std::tie(m.name, m.driver, m.vulkan_version, m.runs, m.features, m.subgroup_stages);
+}
 auto message_fields(Greeting& m) { return std::tie(m.error, m.device); }
 auto message_fields(Image& m) { return std::tie(m.format, m.width, m.height, m.depth, m.texels); }
 auto message_fields(Inputs& m) {

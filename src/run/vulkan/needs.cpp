@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "run/vulkan/device.h"
+#include "spirv/capabilities.h"
 
 namespace morph::run {
 namespace {
@@ -28,13 +29,7 @@ constexpr NeedRow kNeedRows[] = {
 };
 
 void add_declared_needs(const Module& module, Needs& needs) {
-  for (const Inst capability : module.section(Section::Capabilities)) {
-    const NeedRow* row = std::ranges::find(kNeedRows, capability[0], &NeedRow::capability);
-    if (row == std::end(kNeedRows))
-      fail("cannot enable the capability {}", enumerant_name("Capability", capability[0]));
-    if (row->feature != nullptr) needs.features.insert(row->feature);
-    if (row->subgroup_operation != nullptr) needs.subgroup_operations.insert(row->subgroup_operation);
-  }
+  for (const Inst capability : module.section(Section::Capabilities)) add_capability_needs(capability[0], needs);
   for (const Inst extension : module.section(Section::Extensions)) {
     const NeedRow* row = std::ranges::find(kNeedRows, extension.string(0), &NeedRow::spirv_extension);
     if (row == std::end(kNeedRows)) {
@@ -90,6 +85,24 @@ Needs needs_of(const Module& module, const Interface& interface) {
   add_declared_needs(module, needs);
   add_implied_needs(module, interface, needs);
   return needs;
+}
+
+void add_capability_needs(Word capability, Needs& needs) {
+  const NeedRow* row = std::ranges::find(kNeedRows, capability, &NeedRow::capability);
+  if (row == std::end(kNeedRows)) fail("cannot enable the capability {}", enumerant_name("Capability", capability));
+  if (row->feature != nullptr) needs.features.insert(row->feature);
+  if (row->subgroup_operation != nullptr) needs.subgroup_operations.insert(row->subgroup_operation);
+}
+
+Features features_for(const Module& module, const DeviceInfo& device) {
+  const bool has_subgroups = std::ranges::all_of(module.section(Section::EntryPoints), [&](Inst entry_point) {
+    return entry_point[0] <= spv::ExecutionModelGLCompute && (device.subgroup_stages >> entry_point[0] & 1) != 0;
+  });
+  Features features = device.features;
+  std::erase_if(features.capabilities, [&](Word capability) {
+    return !has_subgroups && capability_implies(capability, spv::CapabilityGroupNonUniform);
+  });
+  return features;
 }
 
 bool is_vulkan_1_0_feature(std::string_view feature) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "run/interface.h"
+#include "spirv/features.h"
 
 namespace morph::run {
 
@@ -26,6 +27,13 @@ struct Needs {
 
 // Throws Error for a stage, capability or extension that we cannot enable.
 Needs needs_of(const Module& module, const Interface& interface);
+
+// The same, for one capability.
+void add_capability_needs(Word capability, Needs& needs);
+
+struct DeviceInfo;
+// What the device offers in every stage that the module has.
+Features features_for(const Module& module, const DeviceInfo& device);
 
 bool is_vulkan_1_0_feature(std::string_view feature);
 

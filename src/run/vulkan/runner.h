@@ -7,6 +7,7 @@
 
 #include "run/outcome.h"
 #include "run/process.h"
+#include "spirv/features.h"
 
 namespace morph::run {
 
@@ -25,6 +26,10 @@ struct DeviceInfo {
   std::string vulkan_version;
   // False for one that only compiles.
   bool runs = true;
+  // Those that a step can add.
+  Features features;
+  // Bit N is set if the execution model N has subgroup operations.
+  uint32_t subgroup_stages = 0;
 };
 
 enum class DriverTask : uint8_t { Run, Compile };
