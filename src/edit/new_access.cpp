@@ -5,6 +5,7 @@
 #include "analysis/calls.h"
 #include "edit/lookup.h"
 #include "edit/new_uses.h"
+#include "edit/purity.h"
 #include "edit/reordering.h"
 #include "edit/variables.h"
 #include "ir/annotations.h"
@@ -98,12 +99,6 @@ Refusal check_static_use(const State& state, Inst variable, Function function) {
           "first_use_of_interface_variable");
   REQUIRE_SAFE(false, "first_use_of_interface_variable");
   return {};
-}
-
-bool is_promised_pure(Function function) {
-  return std::ranges::any_of(with_callers(function), [](Function caller) {
-    return (caller.inst()[0] & (spv::FunctionControlPureMask | spv::FunctionControlConstMask)) != 0;
-  });
 }
 
 Refusal check_any_access(const State& state, Inst pointer, Inst site) {

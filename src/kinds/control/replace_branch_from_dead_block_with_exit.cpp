@@ -1,23 +1,13 @@
-#include <algorithm>
-
-#include "analysis/calls.h"
 #include "analysis/edges.h"
 #include "edit/incoming.h"
 #include "edit/phis.h"
 #include "kinds/control/dead_edge.h"
+#include "kinds/function/early_terminators.h"
 
 namespace morph::kinds::replace_branch_from_dead_block_with_exit {
 namespace {
 
 using Step = pb::TransformationReplaceBranchFromDeadBlockWithExit;
-
-bool may_kill(Function function) {
-  std::vector<Inst> entries = entry_points_reaching(function);
-  // A function that nothing calls yet is there to be called from any of them.
-  if (entries.empty()) entries = function.module().section(Section::EntryPoints).to_vector();
-  return !entries.empty() &&
-         std::ranges::all_of(entries, [](Inst entry) { return entry[0] == spv::ExecutionModelFragment; });
-}
 
 Refusal check_place(const State& state, Block block) {
   REQUIRE(state.facts.is_dead(block), "block_is_not_dead");

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <deque>
+#include <optional>
 
 #include "base/limits.h"
 #include "run/interpreter/decoder.h"
@@ -165,19 +166,34 @@ uint64_t count_invocations(const Machine& machine) {
   return items;
 }
 
+// Nothing if it has had to change the guesses.
+std::optional<Outcome> run_guessing(const Module& module, const Inputs& inputs, const InterpreterOptions& options,
+                                    UniformityGuesses& guesses) {
+  Machine machine{module, inputs, guesses};
+  machine.fuel = static_cast<int64_t>(std::min<uint64_t>(options.fuel, INT64_MAX));
+  machine.excuses_unset_outputs = options.excuses_unset_outputs;
+  try {
+    decode(machine, options.claims);
+    machine.invocation_count = count_invocations(machine);
+    Outcome outcome{Status::Result, "", Scheduler(machine).run()};
+    const bool skips_helpers = machine.program.stage == spv::ExecutionModelFragment && inputs.size % 2 != 0;
+    const bool may_vary = machine.has_inexact_uniform || machine.is_tainted || skips_helpers;
+    if (guesses.are_doubtful || machine.uniform_operands.empty() || !may_vary) return outcome;
+    guesses.are_doubtful = true;
+  } catch (const RefutedGuess& guess) {
+    guesses.refuted.insert(guess.origin);
+  } catch (Stop& stop) {
+    return Outcome{stop.status, std::move(stop.reason), {}};
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 }  // namespace interpreter
 
 Outcome interpret(const Module& module, const Inputs& inputs, const InterpreterOptions& options) {
-  interpreter::Machine machine{module, inputs};
-  machine.fuel = static_cast<int64_t>(std::min<uint64_t>(options.fuel, INT64_MAX));
-  machine.excuses_unset_outputs = options.excuses_unset_outputs;
-  try {
-    interpreter::decode(machine, options.claims);
-    machine.invocation_count = interpreter::count_invocations(machine);
-    return {Status::Result, "", interpreter::Scheduler(machine).run()};
-  } catch (interpreter::Stop& stop) {
-    return {stop.status, std::move(stop.reason), {}};
+  for (interpreter::UniformityGuesses guesses;;) {
+    if (auto outcome = interpreter::run_guessing(module, inputs, options, guesses)) return std::move(*outcome);
   }
 }
 

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdlib>
+#include <map>
 #include <memory>
+#include <set>
 #include <string_view>
 
 #include "ir/module.h"
@@ -40,9 +42,27 @@ struct Memory {
   uint32_t granule = 2;
 };
 
+// Some subgroup operations give back an operand that all invocations share, however subgroups are formed. A run starts
+// out guessing that each one does, and starts again if it finds otherwise.
+struct UniformityGuesses {
+  // The origins of those whose operand has varied.
+  std::set<uint32_t> refuted;
+  // Whether a driver may bring invocations or values to them that we do not.
+  bool are_doubtful = false;
+};
+
+// Thrown to start again.
+struct RefutedGuess {
+  uint32_t origin;
+};
+
 struct Machine {
   const Module& module;
   const Inputs& inputs;
+  const UniformityGuesses& guesses;
+  // By origin: the bits that each guess has seen.
+  std::map<uint32_t, std::vector<uint64_t>> uniform_operands;
+  bool has_inexact_uniform = false;
   Program program;
   std::vector<Memory> memories;
   std::vector<Cell> workgroup_cells;

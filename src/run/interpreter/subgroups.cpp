@@ -5,7 +5,7 @@
 #include "run/interpreter/collectives.h"
 #include "run/interpreter/combine.h"
 
-// Subgroup operations. The size and layout of subgroups are ours to choose, so every result is inexact.
+// Subgroup operations. The size and layout of subgroups are ours to choose, so most results are inexact.
 namespace morph::run::interpreter {
 namespace {
 
@@ -14,15 +14,23 @@ uint32_t subgroup_lane(const Invocation& invocation) { return invocation.lane % 
 // One cell of one invocation's result, given the active invocations of its subgroup.
 using SubgroupFunction = Cell (*)(const Op&, Group, const Invocation&, uint32_t index);
 
+// The framebuffer decides which invocations form a quad.
+Mark mark_of_layout(const Op& op, Group subgroup) {
+  const bool is_fixed = op.variant >= spv::OpGroupNonUniformQuadBroadcast &&
+                        subgroup[0]->machine.program.stage == spv::ExecutionModelFragment;
+  return is_fixed && std::ranges::none_of(subgroup, &Invocation::is_tainted) ? 0 : kInexact;
+}
+
 template <SubgroupFunction kFunction>
 void for_each_subgroup(const Op& op, Group group) {
   while (!group.empty()) {
     const auto end = std::ranges::find_if(
         group, [&](const Invocation* other) { return other->lane / kSubgroupSize != group[0]->lane / kSubgroupSize; });
     const Group subgroup(group.begin(), end);
+    const Mark mark = mark_of_layout(op, subgroup);
     for (Invocation* self : subgroup) {
       for (uint32_t index = 0; index < op.count; ++index) {
-        self->cells[op.result + index] = depending_on(kFunction(op, subgroup, *self, index), kInexact);
+        self->cells[op.result + index] = depending_on(kFunction(op, subgroup, *self, index), mark);
       }
     }
     group = group.subspan(subgroup.size());
@@ -115,6 +123,46 @@ Cell reduce(const Op& op, Group subgroup, const Invocation& self, uint32_t index
   return result;
 }
 
+bool keeps_uniform_operand(const Source& source) {
+  switch (source.opcode) {
+    case spv::OpGroupNonUniformAll:
+    case spv::OpGroupNonUniformAny:
+    case spv::OpGroupNonUniformAllEqual:
+    case spv::OpGroupNonUniformBroadcastFirst:
+      return true;
+    case spv::OpGroupNonUniformSMin:
+    case spv::OpGroupNonUniformUMin:
+    case spv::OpGroupNonUniformSMax:
+    case spv::OpGroupNonUniformUMax:
+    case spv::OpGroupNonUniformBitwiseAnd:
+    case spv::OpGroupNonUniformBitwiseOr:
+    case spv::OpGroupNonUniformLogicalAnd:
+    case spv::OpGroupNonUniformLogicalOr:
+      return source[1] <= spv::GroupOperationInclusiveScan;
+    default:
+      return false;
+  }
+}
+
+// It waits for nobody, so it leaves the order of the invocations' atomics alone. b is the number of cells in the
+// operand.
+const Op* guess_uniform(const Op& op, Invocation& self) {
+  std::vector<uint64_t>& seen = self.machine.uniform_operands[op.origin];
+  // A helper may be left out.
+  const Mark mark = self.is_helper || self.machine.guesses.are_doubtful ? kInexact : 0;
+  for (uint32_t index = 0; index < op.b; ++index) {
+    const Cell& cell = self.cells[op.a + index];
+    if (seen.size() == index) seen.push_back(cell.bits);
+    if (seen[index] != cell.bits || is_undefined(cell.mark)) throw RefutedGuess{op.origin};
+    if ((cell.mark & (kInexact | kSignOpen)) != 0) self.machine.has_inexact_uniform = true;
+  }
+  for (uint32_t index = 0; index < op.count; ++index) {
+    self.cells[op.result + index] =
+        depending_on(op.variant == spv::OpGroupNonUniformAllEqual ? Cell{1} : self.cells[op.a + index], mark);
+  }
+  return &op + 1;
+}
+
 Collective subgroup_collective(Word opcode) {
   if (opcode == spv::OpGroupNonUniformElect) return for_each_subgroup<elect>;
   if (opcode <= spv::OpGroupNonUniformAllEqual) return for_each_subgroup<vote>;
@@ -137,10 +185,13 @@ bool decode_subgroup(Decoder& decoder) {
       collective == for_each_subgroup<reduce> || source.opcode == spv::OpGroupNonUniformBallotBitCount;
   const Word operation = has_operation ? source[1] : 0;
   if (operation > spv::GroupOperationClusteredReduce) throw Lacking{"partitioned subgroups"};
+  const bool guesses = keeps_uniform_operand(source) && !decoder.machine.guesses.refuted.contains(source.origin);
   source.operands.erase(source.operands.begin(), source.operands.begin() + (has_operation ? 2 : 1));
-  Op& op = emit_collective(decoder, collective, static_cast<uint32_t>(source.operands.size()));
+  Op& op = guesses ? decoder.emit(guess_uniform, 1)
+                   : emit_collective(decoder, collective, static_cast<uint32_t>(source.operands.size()));
+  op.variant = static_cast<uint16_t>(source.opcode);
   op.c = operation;
-  if (collective == for_each_subgroup<vote>) op.b = decoder.shape_of(source[0]).cells;
+  if (guesses || collective == for_each_subgroup<vote>) op.b = decoder.shape_of(source[0]).cells;
   return true;
 }
 

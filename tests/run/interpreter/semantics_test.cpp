@@ -154,6 +154,18 @@ TEST(Interpreter, SubgroupsFollowIterationsAndReconvergeAtTheMerge) {
   EXPECT_EQ(certainty_of_word(outcome, 0), Certainty::Inexact);
 }
 
+TEST(Interpreter, ASubgroupMaximumIsExactOnlyIfEveryInvocationHasTheSameOperand) {
+  const auto maximum_of = [](const std::string& operand) {
+    return SmallShader{.body = "%r = OpGroupNonUniformUMax %uint %u3 Reduce " + operand + " OpStore %mine %r",
+                       .local_size = 3}
+        .run();
+  };
+  EXPECT_EQ(exact_words(maximum_of("%u4"), 3), (Words{4, 4, 4}));
+  const Outcome varying = maximum_of("%me");
+  EXPECT_EQ(word_at(varying, 0), 2U);
+  EXPECT_EQ(certainty_of_word(varying, 0), Certainty::Inexact);
+}
+
 TEST(Interpreter, TheOrderOfAtomicsIgnoresTheLengthOfPaths) {
   const std::string ticket = "%t = OpAtomicIIncrement %uint %counter %u1 %u0 OpStore %mine %t";
   const std::string counter = "%counter = OpAccessChain %word_pointer %buffer %u0 %u4 ";
