@@ -1,6 +1,6 @@
 #pragma once
 
-#include <functional>
+#include <vector>
 
 #include "log/schema.h"
 
@@ -20,6 +20,9 @@ struct NumberField {
 std::vector<NumberField> number_fields(google::protobuf::Message& message);
 
 // The numbers in a step that may be ids, judging by the names of their fields.
+std::vector<NumberField> id_fields(pb::Transformation& step);
 Ids mentioned_ids(pb::Transformation step);
+
+std::vector<pb::InstructionDescriptor*> descriptor_fields(pb::Transformation& step);
 
 }  // namespace morph

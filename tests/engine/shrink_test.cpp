@@ -93,6 +93,26 @@ TEST(Shrink, NoticesAFlakyTestAndCopesByRepeating) {
   EXPECT_EQ(repeated.best.words, shrink(planted.original, planted.variant.log, std::cref(planted)).best.words);
 }
 
+TEST(Shrink, DropsAStepThatAnotherOnlyNames) {
+  const Original original = read_original(bundled_shaders().front());
+  const Module& module = original.state.module;
+  const Block entry = (*module.functions().begin()).entry();
+  Log log;
+  *log.mutable_provenance() = original.provenance();
+  Id last = entry.id();
+  for (Id fresh = module.bound(); fresh < module.bound() + 12; last = fresh++) {
+    pb::TransformationSplitBlock& split = *log.add_transformation()->mutable_split_block();
+    split.mutable_instruction_to_split_before()->set_base_instruction_result_id(last);
+    split.mutable_instruction_to_split_before()->set_target_instruction_opcode(entry.terminator().opcode());
+    split.set_fresh_id(fresh);
+  }
+  const ShrinkResult result =
+      shrink(original, log, [&](const Words& words) { return static_cast<bool>(Module(words).block(last)); });
+  ASSERT_EQ(result.start_steps, 12U);
+  EXPECT_EQ(result.best.log.transformation_size(), 1);
+  EXPECT_EQ(replay(original, result.best.log).variant.words, result.best.words);
+}
+
 TEST(Shrink, CutsTheBodyOfADonatedFunction) {
   const Original original = read_original(bundled_shaders().front());
   const Donors donors = bundled_donors();

@@ -8,6 +8,7 @@
 #include <optional>
 #include <tuple>
 
+#include "engine/shrink/bypass.h"
 #include "engine/shrink/simpler_steps.h"
 #include "engine/shrink/step_graph.h"
 #include "engine/shrink/tester.h"
@@ -20,6 +21,8 @@ constexpr uint32_t kConfirmationsWhenInDoubt = 4;
 constexpr uint32_t kMostCausesTried = 3;
 // Steps. A result this short is not worth the tests of looking for another cause.
 constexpr size_t kSmallEnough = 8;
+// Bypassing replays the whole log for each step.
+constexpr size_t kMostStepsToBypass = 150;
 
 Subset first_of(const Subset& pool, size_t count) {
   return {pool.begin(), pool.begin() + static_cast<std::ptrdiff_t>(count)};
@@ -67,6 +70,7 @@ class Shrinker {
     if (result_.start_is_interesting) {
       find_cheapest_cause();
       if (simplify_steps()) drop_all_but_roots();
+      bypass_scaffolding();
       result_.stopped_early = tester_.is_spent();
       confirm();
     }
@@ -212,6 +216,34 @@ class Shrinker {
       changed |= is_function ? cut_donated_body(index) : shrink_region(index);
     }
     return changed;
+  }
+
+  // Tests the log with every step of `scaffolding` bypassed that can be. Whether any was.
+  bool attempt_bypassing(const Subset& scaffolding) {
+    const StepGraph before = graph_;
+    Subset rest = kept_;
+    for (size_t at = scaffolding.size(); at-- > 0;) {
+      if (includes(rest, {scaffolding[at]}) && bypass(graph_, rest, roots_, scaffolding[at])) {
+        rest = without(rest, {scaffolding[at]});
+      }
+    }
+    const StepGraph::Run run = graph_.run(rest);
+    const bool taken = rest.size() < kept_.size() && !validation_error(run.state.module.words(), original_.validator) &&
+                       attempt(run, nullptr);
+    if (!taken) graph_ = before;
+    return taken;
+  }
+
+  // Steps that are kept only because a root names what they made: all at once if the test allows, else in halves.
+  void bypass_scaffolding() {
+    if (kept_.size() > kMostStepsToBypass) return;
+    for (std::vector<Subset> groups = {without(kept_, roots_)}; !groups.empty() && !tester_.is_spent();) {
+      const Subset group = without(groups.back(), without(groups.back(), kept_));
+      groups.pop_back();
+      if (group.empty() || attempt_bypassing(group) || group.size() == 1 || kept_.size() <= kSmallEnough) continue;
+      groups.push_back(first_of(group, group.size() / 2));
+      groups.push_back(without(group, groups.back()));
+    }
   }
 
   void confirm() {

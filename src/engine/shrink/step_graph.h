@@ -25,6 +25,7 @@ class StepGraph {
   // Leaves out the steps that are skipped.
   StepGraph(State start, const Log& log);
 
+  const State& start() const { return start_; }
   Subset all() const;
   const pb::Transformation& step(uint32_t index) const { return steps_[index]; }
   // Returns the old step.

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "engine/shrink/step_graph.h"
+
+namespace morph {
+
+// Rewrites the steps of `kept` that name what the step `dropped` made, so that they name older places and values
+// instead. False, with nothing changed, unless all of the roots then apply without it.
+bool bypass(StepGraph& graph, const Subset& kept, const Subset& roots, uint32_t dropped);
+
+}  // namespace morph
