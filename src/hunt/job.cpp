@@ -90,7 +90,7 @@ class Job {
     generation.seed = turn.seed;
     generation.features = within(options_.validator.target_env, target.features(*ready->shader));
     if (!generation.steps) generation.steps = drawn_steps(random, target.spec());
-    Steering steering = ledger_.steering(target.spec().name, random);
+    Steering steering = ledger_.steering(target.spec().name, turn.place, random);
     if (generation.only_kinds.empty()) generation.avoided_kinds = std::move(steering.kinds);
     Variant variant = generate(ready->shader->original, generation);
     const Trial trial{ready->shader, target.draw_flags(random, steering.passes), ready->baseline};

@@ -66,9 +66,9 @@ void Ledger::count_no_verdict(const std::string& target, const std::string& reas
   });
 }
 
-Steering Ledger::steering(const std::string& target, Random& random) const {
+Steering Ledger::steering(const std::string& target, uint64_t tested, Random& random) const {
   const std::lock_guard lock(mutex_);
-  const uint64_t variants = results_.tallies.targets.at(target).variants + 20;
+  const uint64_t variants = tested + 20;
   Steering steering;
   for (const Finding& finding : results_.findings) {
     if (finding.target.name != target && !finding.is_own_bug()) continue;

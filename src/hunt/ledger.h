@@ -31,7 +31,8 @@ class Ledger {
   void update(const std::function<void(Tallies&)>& change);
   void count_no_verdict(const std::string& target, const std::string& reason);
 
-  Steering steering(const std::string& target, Random& random) const;
+  // `tested` is how many variants the target has had. The tallies lag behind it by an amount that depends on timing.
+  Steering steering(const std::string& target, uint64_t tested, Random& random) const;
 
   // Counts a repeat of the finding that has this signature and one of these passes, and gives its name.
   std::optional<std::string> count_if_known(const std::string& target, const Symptom& symptom, const Flags& passes);
