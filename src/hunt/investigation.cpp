@@ -8,7 +8,6 @@
 #include "engine/sentence.h"
 #include "hunt/results/script.h"
 #include "hunt/stopwatch.h"
-#include "hunt/targets/judge.h"
 #include "hunt/text.h"
 #include "kinds/registry.h"
 #include "log/log_file.h"
@@ -72,10 +71,7 @@ Observation Investigation::test_for(const Symptom& symptom, const Words& module,
 }
 
 Observation Investigation::soundness(const Words& module, const Symptom& symptom) const {
-  if (&target_ == &self_) return {};
-  // On a driver, a variant with undefined behaviour could do anything.
-  const bool runs = symptom.verdict == Verdict::WrongResult || target_.spec().type == TargetType::Vulkan;
-  return judge_variant(module, *trial_.shader, runs);
+  return hunt::soundness(target_, *trial_.shader, module, symptom);
 }
 
 void Investigation::examine(Variant variant, Observation seen) {
@@ -87,7 +83,7 @@ void Investigation::examine(Variant variant, Observation seen) {
 
   Blame blame{trial_.flags, seen};
   // Each test of a hang takes seconds, so its pass is left until the variant is small.
-  if (!seen.is_exhaustion()) blame = first_failing_pass(variant.words, blame);
+  if (!seen.is_exhaustion()) blame = first_failing_pass(target_, trial_, variant.words, blame);
   const Flags suspects = blame.pass.empty() ? passes : Flags{blame.pass};
   if (const auto known = ledger_.count_if_known(name(), blame.seen, suspects)) return ledger_.add_symptom(*known, seen);
   if (blame.seen.signature.empty() && is_repeat(variant, seen, suspects)) return;
@@ -182,7 +178,7 @@ void Investigation::shrink_stored(const Finding& unshrunk, const Log& log) {
     give_up(result.start_is_interesting ? "slow or large, but only on a large variant" : "a failure did not repeat");
     return ledger_.abandon(unshrunk);
   }
-  Blame blame = fewest_passes(best.words, found);
+  Blame blame = fewest_passes(target_, trial_, best.words, found);
   auto last = repeated(best.words, blame.seen, blame.flags);
   if (!last) return ledger_.abandon(unshrunk);
   blame.seen = std::move(*last);
@@ -194,7 +190,7 @@ void Investigation::record_original(const Observation& seen) {
   Variant unchanged{original.words};
   *unchanged.log.mutable_provenance() = original.provenance();
   const Blame found{trial_.flags, seen};
-  const Blame blame = fewest_passes(original.words, found);
+  const Blame blame = fewest_passes(target_, trial_, original.words, found);
   if (const auto unshrunk = ledger_.begin(evidence_of(unchanged, blame))) finish(*unshrunk, unchanged, found, blame);
 }
 
@@ -211,42 +207,6 @@ void Investigation::finish(const Finding& unshrunk, const Variant& shrunk, const
     finding.steps.push_back({std::string(kind_of(step)->name), printable(sentence_for(step))});
   }
   ledger_.finish(unshrunk, std::move(evidence));
-}
-
-// A crash or wrong result may only be the echo of an earlier pass's invalid output, so any failure counts.
-Investigation::Blame Investigation::first_failing_pass(const Words& module, Blame whole) {
-  Flags passes = target_.passes(whole.flags);
-  if (passes.empty()) return whole;
-  Observation seen = passes == whole.flags ? whole.seen : test(module, passes);
-  if (!seen.is_failure()) return whole;
-  for (size_t fine = 0; passes.size() - fine > 1;) {
-    const Flags prefix(passes.begin(), passes.begin() + static_cast<std::ptrdiff_t>((fine + passes.size()) / 2));
-    Observation then = test(module, prefix);
-    if (then.is_failure() && soundness(module, then).verdict == Verdict::Fine) {
-      passes = prefix;
-      seen = std::move(then);
-    } else {
-      fine = prefix.size();
-    }
-  }
-  // The compiler validates its input before any pass.
-  if (passes.size() == 1) {
-    if (Observation bare = test(module, {}); bare.is_failure()) return {{}, std::move(bare)};
-  }
-  return {passes, std::move(seen), pass_name(passes.back())};
-}
-
-Investigation::Blame Investigation::fewest_passes(const Words& module, const Blame& whole) {
-  Blame blame = first_failing_pass(module, whole);
-  if (blame.pass.empty()) return blame;
-  for (size_t at = blame.flags.size() - 1; at-- > 0;) {
-    Flags fewer = blame.flags;
-    fewer.erase(fewer.begin() + static_cast<std::ptrdiff_t>(at));
-    if (!target_.allows(fewer)) continue;
-    if (Observation seen = test_for(blame.seen, module, fewer); seen.matches(blame.seen))
-      blame = {fewer, std::move(seen)};
-  }
-  return first_failing_pass(module, blame);
 }
 
 Evidence Investigation::evidence_of(const Variant& variant, const Blame& blame) const {

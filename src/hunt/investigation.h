@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "engine/shrink/shrink.h"
+#include "hunt/blame.h"
 #include "hunt/ledger.h"
 
 namespace morph::hunt {
@@ -21,14 +22,6 @@ class Investigation {
   void shrink_stored(const Finding& unshrunk, const Log& log);
 
  private:
-  // A failure, with flags that give it.
-  struct Blame {
-    Flags flags;
-    Observation seen;
-    // The last of the flags, if it is the first pass to go wrong.
-    std::string pass;
-  };
-
   const std::string& name() const { return target_.spec().name; }
   void give_up(const std::string& reason) { ledger_.count_no_verdict(name(), reason); }
   Observation test(const Words& module, const Flags& flags, double margin = 1);
@@ -40,8 +33,6 @@ class Investigation {
   void confirm_and_shrink(const Variant& variant, const Symptom& first, const Blame& blame);
   ShrinkResult shrink_keeping(Blame& found, const Log& start, const Path& progress);
   void finish(const Finding& unshrunk, const Variant& shrunk, const Blame& found, const Blame& blame);
-  Blame first_failing_pass(const Words& module, Blame whole);
-  Blame fewest_passes(const Words& module, const Blame& whole);
   Evidence evidence_of(const Variant& variant, const Blame& blame) const;
 
   Target& target_;
