@@ -67,6 +67,11 @@ add_executable(spirv-morph-bench EXCLUDE_FROM_ALL ${bench_sources})
 morph_configure(spirv-morph-bench)
 target_link_libraries(spirv-morph-bench PRIVATE morph)
 target_precompile_headers(spirv-morph-bench REUSE_FROM morph)
+# It times a hunt's calls of these two, so that the program itself needs no counters.
+set(validator _ZN5morph16validation_errorB5cxx11ESt4spanIKjLm18446744073709551615EERKNS_17ValidatorSettingsE)
+set(interpreter _ZN5morph3run9interpretERKNS_6ModuleERKNS0_6InputsERKNS0_18InterpreterOptionsE)
+target_compile_definitions(spirv-morph-bench PRIVATE VALIDATOR_SYMBOL="${validator}" INTERPRETER_SYMBOL="${interpreter}")
+target_link_options(spirv-morph-bench PRIVATE LINKER:--wrap=${validator},--wrap=${interpreter})
 
 # The program looks for its shaders relative to itself, as it does when installed.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/spirv-morph)

@@ -1,6 +1,7 @@
 // Measures spirv-morph beside spirv-fuzz in one run. docs/performance.md gives the method.
 
 #include <fmt/ranges.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 #include <array>
@@ -17,17 +18,31 @@ run::ProcessResult must_run(const std::vector<std::string>& argv) {
   return result;
 }
 
+CpuTime cpu_time() {
+  const auto seconds = [](auto who) {
+    rusage usage{};
+    getrusage(who, &usage);
+    return static_cast<double>(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+           static_cast<double>(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
+  };
+  return {seconds(RUSAGE_SELF), seconds(RUSAGE_CHILDREN)};
+}
+
 namespace {
 
 struct Part {
   std::string_view name;
   Table (*measure)(const Setting&);
+  // It takes most of an hour, so it runs only when it is named.
+  bool is_long = false;
 };
 
-constexpr std::array<Part, 4> kParts = {{{"generate", measure_generating},
+constexpr std::array<Part, 6> kParts = {{{"generate", measure_generating},
                                          {"replay", measure_replaying},
                                          {"scale", measure_scaling},
-                                         {"shrink", measure_shrinking}}};
+                                         {"shrink", measure_shrinking},
+                                         {"hunt", measure_hunt_share},
+                                         {"failures", measure_failures, true}}};
 
 void find_shaders(Setting& setting) {
   setting.shaders = modules_in(setting.data.empty() ? bundled_shader_folder() : setting.data / "references");
@@ -46,7 +61,8 @@ int run_benchmarks(const std::vector<std::string>& arguments) {
   const ScratchFolder scratch;
   Setting setting{.program = std::filesystem::read_symlink("/proc/self/exe").parent_path() / "spirv-morph",
                   .peer = run::find_program("spirv-fuzz"),
-                  .scratch = scratch.path()};
+                  .scratch = scratch.path(),
+                  .kept = scratch.path()};
   std::vector<std::string_view> chosen;
   for (size_t at = 0; at < arguments.size(); ++at) {
     if (arguments[at] == "--data") {
@@ -54,10 +70,18 @@ int run_benchmarks(const std::vector<std::string>& arguments) {
     } else if (arguments[at] == "--runs") {
       setting.runs = number(++at);
       setting.peer_runs = std::min(setting.peer_runs, setting.runs);
+    } else if (arguments[at] == "--seeds") {
+      setting.seeds = number(++at);
+    } else if (arguments[at] == "--seconds") {
+      setting.seconds = number(++at);
+    } else if (arguments[at] == "--keep") {
+      std::filesystem::create_directories(setting.kept = arguments.at(++at));
     } else if (std::ranges::count(kParts, arguments[at], &Part::name) != 0) {
       chosen.emplace_back(arguments[at]);
     } else {
-      fail("usage: [--data FOLDER] [--runs N] [generate] [replay] [scale] [shrink] [hunt]");
+      fail(
+          "usage: [--data FOLDER] [--runs N] [--seeds N] [--seconds N] [--keep FOLDER] "
+          "[generate] [replay] [scale] [shrink] [hunt] [failures]");
     }
   }
   find_shaders(setting);
@@ -65,7 +89,7 @@ int run_benchmarks(const std::vector<std::string>& arguments) {
 
   Table table = {{"What", "spirv-morph", "Compared with", "Ratio"}, {"---", "---", "---", "---"}};
   for (const Part& part : kParts) {
-    if (!chosen.empty() && std::ranges::count(chosen, part.name) == 0) continue;
+    if (chosen.empty() ? part.is_long : std::ranges::count(chosen, part.name) == 0) continue;
     fmt::print(stderr, "Measuring: {}\n", part.name);
     const Table rows = part.measure(setting);
     table.insert(table.end(), rows.begin(), rows.end());

@@ -22,6 +22,11 @@ struct Setting {
   Path scratch;
   uint32_t runs = 1000;
   uint32_t peer_runs = 240;
+  // For counting failures: how many hunts, and the CPU time of each.
+  uint32_t seeds = 3;
+  uint32_t seconds = 600;
+  // Where those hunts leave their counts, so that an interrupted benchmark resumes.
+  Path kept;
 };
 
 struct Row {
@@ -33,6 +38,15 @@ struct Row {
 
 using Table = std::vector<Row>;
 
+// In seconds, so far.
+struct CpuTime {
+  double own = 0;
+  double children = 0;
+
+  double total() const { return own + children; }
+};
+CpuTime cpu_time();
+
 // Throws Error unless it succeeds.
 run::ProcessResult must_run(const std::vector<std::string>& argv);
 
@@ -41,6 +55,9 @@ Table measure_generating(const Setting& setting);
 Table measure_scaling(const Setting& setting);
 Table measure_replaying(const Setting& setting);
 Table measure_shrinking(const Setting& setting);
+Table measure_hunt_share(const Setting& setting);
+// Also prints the failures.
+Table measure_failures(const Setting& setting);
 
 // The child process of measure_scaling(): prints the CPU seconds and the peak KiB of generating without validation.
 int generate_only(const Path& shader, const Path& donors, uint32_t steps);
