@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "edit/variables.h"
+#include "kinds/function/arithmetic_rules.h"
 #include "kinds/proposer.h"
 
 namespace morph::kinds::add_spec_constant_op {
@@ -23,44 +24,12 @@ bool is_well_typed(const Module& module, spv::Op opcode, Type result, const Word
     return is_constant(operand) || is_spec_constant(operand) ? operand.type() : Type();
   };
   const auto path = [&](size_t first) { return std::span(words).subspan(std::min(first, words.size())); };
-  const auto is_integer = [&](size_t word) {
-    return type(word).scalar().is_int() && type(word).lanes() == result.lanes();
-  };
-  const auto is_like_result = [&](size_t word) { return is_integer(word) && holds_same_bits(type(word), result); };
-  const bool boolean = result.scalar().is_bool();
-  if (opcode >= spv::OpIEqual && opcode <= spv::OpSLessThanEqual) {
-    return words.size() == 2 && boolean && is_integer(0) && holds_same_bits(type(0), type(1));
-  }
   switch (opcode) {
     case spv::OpSNegate:
     case spv::OpNot:
-      return words.size() == 1 && is_like_result(0);
-    case spv::OpIAdd:
-    case spv::OpISub:
-    case spv::OpIMul:
-    case spv::OpSDiv:
-    case spv::OpSRem:
-    case spv::OpSMod:
-    case spv::OpBitwiseOr:
-    case spv::OpBitwiseXor:
-    case spv::OpBitwiseAnd:
-      return words.size() == 2 && is_like_result(0) && is_like_result(1);
-    case spv::OpUDiv:
-    case spv::OpUMod:
-      return words.size() == 2 && is_integer(0) && !result.is_signed() && type(0) == result && type(1) == result;
-    case spv::OpShiftRightLogical:
-    case spv::OpShiftRightArithmetic:
-    case spv::OpShiftLeftLogical:
-      return words.size() == 2 && is_like_result(0) && is_integer(1);
     case spv::OpSConvert:
-      return words.size() == 1 && is_integer(0) && result.scalar().is_int() && type(0).width() != result.width();
     case spv::OpLogicalNot:
-      return words.size() == 1 && boolean && type(0) == result;
-    case spv::OpLogicalOr:
-    case spv::OpLogicalAnd:
-    case spv::OpLogicalEqual:
-    case spv::OpLogicalNotEqual:
-      return words.size() == 2 && boolean && type(0) == result && type(1) == result;
+      return words.size() == 1 && is_typed_integer_or_logic(opcode, result, type(0), type(0));
     case spv::OpSelect:
       return words.size() == 3 && (result.is_scalar() || result.is_vector()) && type(0).scalar().is_bool() &&
              type(0).lanes() == result.lanes() && type(1) == result && type(2) == result;
@@ -73,7 +42,7 @@ bool is_well_typed(const Module& module, spv::Op opcode, Type result, const Word
              type(0).part() == result.part() && type(1).part() == result.part() &&
              std::ranges::max(path(2)) < type(0).lanes() + type(1).lanes();
     default:
-      return false;
+      return words.size() == 2 && is_typed_integer_or_logic(opcode, result, type(0), type(1));
   }
 }
 

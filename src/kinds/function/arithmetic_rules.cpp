@@ -12,6 +12,7 @@ bool are_bools(Type type) { return type.scalar().is_bool(); }
 bool are_like_ints(Type a, Type b) {
   return are_ints(a) && are_ints(b) && a.lanes() == b.lanes() && a.width() == b.width();
 }
+bool are_verdicts_on(Type result, Type operand) { return are_bools(result) && result.lanes() == operand.lanes(); }
 bool is_between(Word value, Word first, Word last) { return value >= first && value <= last; }
 
 bool operands_have_type(Inst inst, Type type, uint32_t first_word = 0) {
@@ -21,7 +22,7 @@ bool operands_have_type(Inst inst, Type type, uint32_t first_word = 0) {
   return true;
 }
 
-bool operands_are_like_ints(Inst inst, Type type, uint32_t first_word = 0) {
+bool operands_are_like_ints(Inst inst, Type type, uint32_t first_word) {
   for (uint32_t word = first_word; word < inst.size(); ++word) {
     if (!are_like_ints(inst.def(word).type(), type)) return false;
   }
@@ -112,8 +113,6 @@ bool is_typed_conversion(spv::Op opcode, Type result, Type operand) {
       return are_floats(result) && are_ints(operand);
     case spv::OpUConvert:
       return are_unsigned(result) && are_ints(operand) && result.width() != operand.width();
-    case spv::OpSConvert:
-      return are_ints(result) && are_ints(operand) && result.width() != operand.width();
     case spv::OpFConvert:
       return are_floats(result) && are_floats(operand) && result.width() != operand.width();
     default:
@@ -147,13 +146,6 @@ bool is_typed_linear_algebra(spv::Op opcode, Type result, Type left, Type right)
   }
 }
 
-bool is_typed_comparison(Inst inst, Type first) {
-  const Type result = inst.type();
-  if (!are_bools(result) || result.lanes() != first.lanes()) return false;
-  if (is_between(inst.opcode(), spv::OpIEqual, spv::OpSLessThanEqual)) return operands_are_like_ints(inst, first);
-  return are_floats(first) && operands_have_type(inst, first);
-}
-
 // Vulkan has these at 32 bits only.
 bool is_typed_bit_field(Inst inst) {
   const Type result = inst.type();
@@ -167,24 +159,14 @@ bool is_typed_bit_field(Inst inst) {
 
 }  // namespace
 
-bool is_typed_arithmetic(Inst inst) {
-  const spv::Op opcode = inst.opcode();
-  const Type result = inst.type();
-  const Type first = inst.def(0).type();
-  const Type second = inst.def(1).type();
-  if (opcode == spv::OpTranspose || is_between(opcode, spv::OpVectorTimesScalar, spv::OpDot)) {
-    return is_typed_linear_algebra(opcode, result, first, second);
-  }
-  if (inst.is(spv::OpIsNan, spv::OpIsInf) || is_between(opcode, spv::OpIEqual, spv::OpFUnordGreaterThanEqual)) {
-    return is_typed_comparison(inst, first);
+bool is_typed_integer_or_logic(spv::Op opcode, Type result, Type first, Type last) {
+  if (is_between(opcode, spv::OpIEqual, spv::OpSLessThanEqual)) {
+    return are_verdicts_on(result, first) && are_like_ints(first, last);
   }
   if (is_between(opcode, spv::OpLogicalEqual, spv::OpLogicalNot)) {
-    return are_bools(result) && operands_have_type(inst, result);
+    return are_bools(result) && first == result && last == result;
   }
-  if (is_between(opcode, spv::OpBitFieldInsert, spv::OpBitReverse)) return is_typed_bit_field(inst);
   switch (opcode) {
-    case spv::OpExtInst:
-      return inst.module().instruction_set(inst[0]) == InstructionSet::Glsl && is_typed_glsl(inst);
     case spv::OpSNegate:
     case spv::OpIAdd:
     case spv::OpISub:
@@ -196,14 +178,36 @@ bool is_typed_arithmetic(Inst inst) {
     case spv::OpBitwiseXor:
     case spv::OpBitwiseAnd:
     case spv::OpNot:
-      return operands_are_like_ints(inst, result);
+      return are_like_ints(first, result) && are_like_ints(last, result);
     case spv::OpUDiv:
     case spv::OpUMod:
-      return are_unsigned(result) && operands_have_type(inst, result);
+      return are_unsigned(result) && first == result && last == result;
     case spv::OpShiftRightLogical:
     case spv::OpShiftRightArithmetic:
     case spv::OpShiftLeftLogical:
-      return are_like_ints(first, result) && are_ints(second) && second.lanes() == result.lanes();
+      return are_like_ints(first, result) && are_ints(last) && last.lanes() == result.lanes();
+    case spv::OpSConvert:
+      return are_ints(result) && are_ints(first) && first.lanes() == result.lanes() && first.width() != result.width();
+    default:
+      return false;
+  }
+}
+
+bool is_typed_arithmetic(Inst inst) {
+  const spv::Op opcode = inst.opcode();
+  const Type result = inst.type();
+  const Type first = inst.def(0).type();
+  const Type second = inst.def(1).type();
+  if (opcode == spv::OpTranspose || is_between(opcode, spv::OpVectorTimesScalar, spv::OpDot)) {
+    return is_typed_linear_algebra(opcode, result, first, second);
+  }
+  if (inst.is(spv::OpIsNan, spv::OpIsInf) || is_between(opcode, spv::OpFOrdEqual, spv::OpFUnordGreaterThanEqual)) {
+    return are_verdicts_on(result, first) && are_floats(first) && operands_have_type(inst, first);
+  }
+  if (is_between(opcode, spv::OpBitFieldInsert, spv::OpBitReverse)) return is_typed_bit_field(inst);
+  switch (opcode) {
+    case spv::OpExtInst:
+      return inst.module().instruction_set(inst[0]) == InstructionSet::Glsl && is_typed_glsl(inst);
     case spv::OpBitCount:
       return are_like_ints(first, result) && first.width() == 32;
     case spv::OpIAddCarry:
@@ -229,7 +233,8 @@ bool is_typed_arithmetic(Inst inst) {
     case spv::OpAll:
       return result.is_bool() && first.is_vector() && are_bools(first);
     default:
-      return is_typed_conversion(opcode, result, first);
+      return is_typed_conversion(opcode, result, first) ||
+             is_typed_integer_or_logic(opcode, result, first, inst.size() == 1 ? first : second);
   }
 }
 

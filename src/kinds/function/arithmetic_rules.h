@@ -8,4 +8,8 @@ namespace morph {
 // types of its operands and its result fit together.
 bool is_typed_arithmetic(Inst inst);
 
+// The same, for the operations on integers and booleans that any shader may also specialise. If there is one operand,
+// it is both the first and the last.
+bool is_typed_integer_or_logic(spv::Op opcode, Type result, Type first, Type last);
+
 }  // namespace morph
