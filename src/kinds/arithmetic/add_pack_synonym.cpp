@@ -63,7 +63,8 @@ constexpr Term kForms[] = {
     /* 14 */ from_fraction(32, 23, resized(resized(in_fraction(23), 64), 32)),
     /* 15 */ from_fraction(16, 10, resized(resized(in_fraction(10), 32), 16)),
     /* 16 */ from_fraction(64, 52, glsl(GLSLstd450FAbs, in_fraction(52))),
-    /* 17 */ through_real(spv::OpConvertUToF, spv::OpConvertFToU, Sort::Unsigned, x& low_bits(n)) | (x & ~low_bits(n)),
+    /* 17 */ through_real(spv::OpConvertUToF, spv::OpConvertFToU, Sort::Unsigned, (x & low_bits(n))) |
+        (x & ~low_bits(n)),
     /* 18 */ (through_real(spv::OpConvertSToF, spv::OpConvertFToS, Sort::Signed, sar(x, w - n)) << (w - n)) |
         (x & low_bits(w - n)),
     // Packing instructions.

@@ -1,4 +1,5 @@
 #include "kinds/arithmetic/identity.h"
+#include "kinds/modern/capabilities.h"
 
 namespace morph::kinds::add_width_synonym {
 namespace {
@@ -53,10 +54,16 @@ constexpr Term kForms[] = {
 
 using Frame = IdentityKind<pb::TransformationAddWidthSynonym, kForms>;
 
+uint32_t any_width(Proposer& p) {
+  constexpr std::pair<uint32_t, spv::Capability> kWidths[] = {
+      {8, spv::CapabilityInt8}, {16, spv::CapabilityInt16}, {64, spv::CapabilityInt64}};
+  const auto [width, capability] = p.random.pick(kWidths);
+  return p.random.percent(85) && need_capability(p, capability) ? width : 32;
+}
+
 void propose(Proposer& p) {
-  const uint32_t width = p.random.pick({8U, 16U, 32U, 64U});
   const bool is_signed = p.random.coin() && !p.module.has_capability(spv::CapabilityKernel);
-  Frame::propose_with(p, {is_signed ? Sort::Signed : Sort::Unsigned, computes_with_int(p.module, width) ? width : 32});
+  Frame::propose_with(p, {is_signed ? Sort::Signed : Sort::Unsigned, any_width(p)});
 }
 
 }  // namespace
