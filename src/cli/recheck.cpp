@@ -4,12 +4,14 @@
 #include <map>
 #include <memory>
 #include <nlohmann/json.hpp>
+#include <optional>
 
 #include "base/error.h"
 #include "cli/hunt_output.h"
 #include "cli/output.h"
 #include "cli/run_arguments.h"
 #include "hunt/report/junit.h"
+#include "hunt/results/reproducer.h"
 #include "hunt/text.h"
 
 namespace morph::cli {
@@ -31,8 +33,10 @@ struct PlacedFinding {
 
 std::vector<PlacedFinding> findings_in(const Path& folder) {
   if (std::filesystem::exists(folder / "finding.json")) return {{hunt::read_finding(folder), folder}};
-  const hunt::Results results = hunt::read_results(folder);
   std::vector<PlacedFinding> placed;
+  for (const Path& each : hunt::reproducers_in(folder)) placed.push_back({hunt::read_reproducer(each), each});
+  if (!placed.empty()) return placed;
+  const hunt::Results results = hunt::read_results(folder);
   for (const hunt::Finding& finding : results.findings) {
     if (finding.counts()) placed.push_back({finding, results.folder_of(finding)});
   }
@@ -46,9 +50,10 @@ bool stands_in_for(const TargetSpec& given, const TargetSpec& old) {
 }
 
 // By the findings' target names. A target that is given takes the place of the program, and the limits stay.
-std::map<std::string, TargetSpec> targets_for(const std::vector<PlacedFinding>& placed,
-                                              const std::vector<TargetSpec>& given) {
-  std::map<std::string, TargetSpec> chosen;
+// A reproducer's target that is neither given nor installed maps to nothing.
+std::map<std::string, std::optional<TargetSpec>> targets_for(const std::vector<PlacedFinding>& placed,
+                                                             const std::vector<TargetSpec>& given) {
+  std::map<std::string, std::optional<TargetSpec>> chosen;
   for (const PlacedFinding& each : placed) {
     std::vector<TargetSpec> spec = {each.finding.target};
     const auto stands_in = [&](const TargetSpec& other) { return stands_in_for(other, spec[0]); };
@@ -61,6 +66,9 @@ std::map<std::string, TargetSpec> targets_for(const std::vector<PlacedFinding>& 
       spec[0].location = other->location;
       spec[0].folder = other->folder;
       if (!other->environment.empty()) spec[0].environment = other->environment;
+    } else if (hunt::is_reproducer(each.folder) && !hunt::find_installed(spec[0])) {
+      chosen[spec[0].name] = std::nullopt;
+      continue;
     }
     if (!each.finding.is_own_bug()) hunt::resolve_targets(spec);
     chosen[spec[0].name] = spec[0];
@@ -90,7 +98,11 @@ int recheck_findings(const RecheckArguments& arguments) {
   for (const auto& [finding, folder] : placed) {
     const auto target = targets.find(finding.target.name);
     if (target == targets.end()) continue;
-    const Recheck& done = rechecks.emplace_back(hunt::recheck(finding, folder, target->second, workspace));
+    const std::optional<TargetSpec>& spec = target->second;
+    const Recheck& done =
+        rechecks.emplace_back(spec ? hunt::recheck(finding, folder, *spec, workspace)
+                                   : Recheck{finding, Recheck::State::NoVerdict,
+                                             finding.target.name + " is not installed; name it with --target"});
     if (arguments.output.json) continue;
     fmt::print("{:<12} {}{}\n", hunt::replaced(std::string(done.state_name()), "-", " "), finding.name,
                done.detail.empty() ? "" : ": " + done.detail);
@@ -110,9 +122,9 @@ int recheck_findings(const RecheckArguments& arguments) {
 
 Action recheck_command(Command& command) {
   auto arguments = std::make_shared<RecheckArguments>();
-  command.option("results", arguments->folder, "FOLDER", "A hunt's results, or one finding's folder",
+  command.option("results", arguments->folder, "FOLDER", "A hunt's results, one finding, or a folder of reproducers",
                  Command::Need::Required);
-  arguments->targets.declare(command, "each finding's own, at the same path");
+  arguments->targets.declare(command, "each finding's own, at the same path; for a reproducer, the installed one");
   arguments->output.declare(command);
   command.footer(
       "Example:\n  spirv-morph recheck results --target spirv-opt=build/tools/spirv-opt\n\n"

@@ -19,7 +19,7 @@ struct Recheck {
   std::string_view state_name() const;
 };
 
-// Runs the finding in `folder` on `spec`, which is resolved. Throws Error.
+// Runs the finding or reproducer in `folder` on `spec`, which is resolved. Throws Error.
 Recheck recheck(const Finding& finding, const Path& folder, const TargetSpec& spec, const Workspace& workspace);
 
 }  // namespace morph::hunt

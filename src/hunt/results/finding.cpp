@@ -97,23 +97,28 @@ void write_finding(const Path& folder, const Finding& finding) {
              finding_as_json(finding).dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");
 }
 
-Finding read_finding(const Path& folder) {
-  const Path path = folder / "finding.json";
+Finding read_record(const Path& path, void (*read_rest)(const nlohmann::json&, Finding&)) {
   const std::string text = read_file(path, kMaxTextBytes);
   try {
     const auto record = nlohmann::json::parse(text);
     if (record.at("format_version") > kResultsFormatVersion) fail("its format is newer than this release");
     Finding finding;
-    finding.name = std::filesystem::canonical(folder).filename();
-    finding.target = spec_from_json(record.at("target"));
+    finding.name = std::filesystem::canonical(path.parent_path()).filename();
     const auto verdict = failure_named(record.at("verdict").get<std::string>());
     if (!verdict) fail("its verdict is unknown");
     finding.verdict = *verdict;
-    visit_plain_fields(finding, [&](const char* key, auto& member) { record.at(key).get_to(member); });
+    read_rest(record, finding);
     return finding;
   } catch (const std::exception& error) {
     fail("{}: {}", path.string(), error.what());
   }
+}
+
+Finding read_finding(const Path& folder) {
+  return read_record(folder / "finding.json", [](const nlohmann::json& record, Finding& finding) {
+    finding.target = spec_from_json(record.at("target"));
+    visit_plain_fields(finding, [&](const char* key, auto& member) { record.at(key).get_to(member); });
+  });
 }
 
 }  // namespace morph::hunt

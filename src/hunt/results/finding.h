@@ -62,6 +62,8 @@ bool is_simpler(const Finding& other, const Finding& kept);
 
 nlohmann::json finding_as_json(const Finding& finding);
 void write_finding(const Path& folder, const Finding& finding);
+// Reads the name and the verdict, which every sort of record has. Throws Error.
+Finding read_record(const Path& path, void (*read_rest)(const nlohmann::json&, Finding&));
 // Throws Error.
 Finding read_finding(const Path& folder);
 

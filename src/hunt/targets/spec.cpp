@@ -37,9 +37,7 @@ TargetSpec from_entry(const nlohmann::json& entry, const Path& folder, const Tar
   spec.ignore = entry.value("ignore", spec.ignore);
   spec.allow = entry.value("allow", spec.allow);
   parse_features(spec.allow);
-  if (entry.contains("name") && !is_safe_name(spec.name)) {
-    fail("a name is up to {} letters, digits, '-', '_' and '.', not '{}'", kLongestTargetName, printable(spec.name));
-  }
+  if (entry.contains("name")) require_safe_name(spec.name);
   if (spec.timeout_seconds <= 0 || memory <= 0 || memory > INT32_MAX)
     fail("\"timeout\" and \"memory\" must be positive");
   spec.memory_mebibytes = static_cast<uint32_t>(memory);
@@ -101,6 +99,12 @@ std::string TargetSpec::text() const {
   return fmt::format("{}{}{}", type_name(), location.empty() ? "" : "=", location);
 }
 
+void require_safe_name(const std::string& name) {
+  if (!is_safe_name(name)) {
+    fail("a name is up to {} letters, digits, '-', '_' and '.', not '{}'", kLongestTargetName, printable(name));
+  }
+}
+
 TargetSpec parse_target(const std::string& text, const Path& folder, TargetSpec defaults) {
   TargetSpec spec = std::move(defaults);
   const size_t equals = text.find('=');
@@ -153,6 +157,15 @@ std::vector<TargetSpec> installed_targets(const TargetSpec& defaults) {
   }
   if (targets.empty()) fail("found no spirv-opt, spirv-cross or Vulkan driver; name one with --target");
   return targets;
+}
+
+bool find_installed(TargetSpec& spec) {
+  if (!spec.is_driver()) return run::find_program(std::string(spec.type_name())).has_value();
+  for (const Path& manifest : run::find_driver_manifests()) {
+    spec.location = manifest;
+    if (default_name(spec) == spec.name && run::probe_driver(manifest).problem.empty()) return true;
+  }
+  return false;
 }
 
 TargetSpec self_target() { return {.name = std::string(kTypeNames.back()), .version = kVersion}; }

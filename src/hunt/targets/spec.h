@@ -45,12 +45,15 @@ struct TargetSpec {
 
 // The rest throw Error.
 
+void require_safe_name(const std::string& name);
 // Relative paths in it are taken from `folder`. Other settings come from `defaults`.
 TargetSpec parse_target(const std::string& text, const Path& folder, TargetSpec defaults = {});
 std::vector<TargetSpec> read_config(const Path& path, const TargetSpec& defaults);
 
 // The compilers and drivers that work on this machine.
 std::vector<TargetSpec> installed_targets(const TargetSpec& defaults);
+// Whether the one that a hunt would give this sort and name is among them. If it is a driver, sets its location.
+bool find_installed(TargetSpec& spec);
 TargetSpec self_target();
 
 // Finds each program, starts each driver, reads their versions, and gives each target a name of its own.
