@@ -1,5 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
-project(spirv-morph LANGUAGES C CXX)
+file(STRINGS src/base/version.h version REGEX "kVersion")
+string(REGEX MATCH "[0-9]+[.][0-9.]+" version "${version}")
+project(spirv-morph VERSION ${version} DESCRIPTION "Finds bugs in SPIR-V compilers and GPU drivers" LANGUAGES C CXX)
 
 option(SPIRV_MORPH_TESTS "Build the tests" ON)
 option(SPIRV_MORPH_UNITY "Compile each folder in batches, which makes a full build several times faster" ON)
@@ -35,7 +37,7 @@ include(cmake/sources.cmake)
 include(cmake/generated.cmake)
 
 morph_sources(library_sources src)
-list(FILTER library_sources EXCLUDE REGEX "^src/cli/")
+list(FILTER library_sources EXCLUDE REGEX "^src/(cli|api|mutator)/")
 add_library(morph STATIC ${library_sources})
 morph_configure(morph)
 target_include_directories(morph PUBLIC src)
@@ -51,6 +53,8 @@ add_executable(spirv-morph ${cli_sources})
 morph_configure(spirv-morph)
 target_link_libraries(spirv-morph PRIVATE morph CLI11::CLI11)
 target_precompile_headers(spirv-morph REUSE_FROM morph)
+
+include(cmake/libraries.cmake)
 
 # A hunt preloads this into a compiler that has crashed, to see its stack.
 add_library(crash-stack MODULE tools/crash_stack.cpp)
@@ -77,6 +81,8 @@ target_link_options(spirv-morph-bench PRIVATE LINKER:--wrap=${validator},--wrap=
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/spirv-morph)
 file(RELATIVE_PATH shaders ${PROJECT_BINARY_DIR}/share/spirv-morph ${PROJECT_SOURCE_DIR}/shaders)
 file(CREATE_LINK ${shaders} ${PROJECT_BINARY_DIR}/share/spirv-morph/shaders SYMBOLIC)
+
+include(cmake/install.cmake)
 
 if(SPIRV_MORPH_TESTS)
   enable_testing()

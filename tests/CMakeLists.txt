@@ -15,7 +15,7 @@ morph_configure(spirv-morph-tests)
 # Test bodies are long and run once: optimising them only slows the build.
 target_compile_options(spirv-morph-tests PRIVATE -O0)
 target_include_directories(spirv-morph-tests PRIVATE .)
-target_link_libraries(spirv-morph-tests PRIVATE morph GTest::gtest_main)
+target_link_libraries(spirv-morph-tests PRIVATE morph morph-api morph-hooks GTest::gtest_main)
 target_precompile_headers(spirv-morph-tests PRIVATE ../src/precompiled.h <gtest/gtest.h>)
 add_dependencies(spirv-morph-tests spirv-morph planted-compiler)
 

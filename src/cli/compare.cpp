@@ -33,15 +33,6 @@ Comparison compare_leniently(const run::Outcome& first, const run::Outcome& seco
   return is_same(defined) ? defined : run::compare(first, second, inputs, Strictness::ExactBytes, referee);
 }
 
-// A variant gives the same bits as its original, but an optimiser's output need not.
-Comparison compare_interpreted(const run::Outcome& first, const run::Outcome& second, const run::Inputs& inputs) {
-  Comparison defined = run::compare(first, second, inputs, Strictness::DefinedBytes);
-  if (!is_different(defined)) return defined;
-  Comparison exact = run::compare(first, second, inputs, Strictness::ExactBytes);
-  if (is_different(exact)) return exact;
-  return {Comparison::Verdict::Inconclusive, "only values that Vulkan leaves open differ, first in " + defined.detail};
-}
-
 // The interpreter says which bytes count, for each module, and takes a side.
 Comparison compare_driven(const std::array<Module, 2>& modules, const run::Outcome& first, const run::Outcome& second,
                           const run::Inputs& inputs) {
@@ -102,7 +93,7 @@ int compare_modules(CompareRequest request) {
   } else if (first.device || second.device) {
     comparison = compare_leniently(first.outcome(), second.outcome(), inputs);
   } else {
-    comparison = compare_interpreted(first.outcome(), second.outcome(), inputs);
+    comparison = run::compare_interpreted(first.outcome(), second.outcome(), inputs);
   }
   print_comparison(comparison, first, second, common.json);
   if (is_same(comparison)) return 0;

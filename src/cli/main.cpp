@@ -2,13 +2,16 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <array>
 #include <optional>
 #include <span>
 #include <type_traits>
+#include <utility>
 
 #include "base/error.h"
 #include "base/version.h"
 #include "cli/command.h"
+#include "cli/description.h"
 
 namespace morph::cli {
 
@@ -72,9 +75,35 @@ struct Subcommand {
   Action (*declare)(Command&);
 };
 
-std::string overview(const std::vector<Subcommand>& subcommands) {
+constexpr std::array kSubcommands = {
+#define SUBCOMMAND(name, summary) Subcommand{#name, summary, name##_command},
+#include "cli/subcommands.def"
+#undef SUBCOMMAND
+};
+
+CommandDescription description_of(const Subcommand& subcommand) {
+  CLI::App app;
+  Command command(app);
+  // The options point into the action.
+  const Action action = subcommand.declare(command);
+  CommandDescription description{std::string(subcommand.name), subcommand.summary, app.get_footer()};
+  for (const CLI::Option* option : std::as_const(app).get_options()) {
+    OptionDescription& added = description.options.emplace_back();
+    for (const std::string& name : option->get_snames()) added.names.push_back("-" + name);
+    for (const std::string& name : option->get_lnames()) added.names.push_back("--" + name);
+    added.value = option->get_type_name();
+    if (added.names.empty()) added.position = option->get_name();
+    added.help = option->get_description();
+    if (!option->get_default_str().empty()) added.help += ". Default: " + option->get_default_str();
+    added.required = option->get_required();
+    added.takes_many = option->get_expected_max() > 1;
+  }
+  return description;
+}
+
+std::string overview() {
   std::string text = "Usage: spirv-morph SUBCOMMAND [--help | ARGUMENTS]\n\n";
-  for (const Subcommand& subcommand : subcommands) {
+  for (const Subcommand& subcommand : kSubcommands) {
     if (*subcommand.summary != '\0') text += fmt::format("  {:<9}{}\n", subcommand.name, subcommand.summary);
   }
   return text + R"(
@@ -90,21 +119,16 @@ With no subcommand it takes spirv-fuzz's flags; 'spirv-morph in.spv --help' list
 }
 
 int run(int argc, char** argv) {
-  const std::vector<Subcommand> subcommands = {
-#define SUBCOMMAND(name, summary) {#name, summary, name##_command},
-#include "cli/subcommands.def"
-#undef SUBCOMMAND
-  };
   const std::string_view first = argc > 1 ? argv[1] : "";
-  const auto chosen = std::ranges::find(subcommands, first, &Subcommand::name);
-  CLI::App app("Finds bugs in SPIR-V compilers by rewriting shaders in ways that keep their result.", "spirv-morph");
+  const auto chosen = std::ranges::find(kSubcommands, first, &Subcommand::name);
+  CLI::App app(kPurpose, "spirv-morph");
   app.set_version_flag("--version", fmt::format("spirv-morph {} (SPIRV-Tools {})", kVersion, spirv_tools_version()));
   Action action;
-  if (chosen != subcommands.end()) {
+  if (chosen != kSubcommands.end()) {
     Command command(*app.add_subcommand(std::string(chosen->name), chosen->summary));
     action = chosen->declare(command);
   } else if (argc == 1 || (argc == 2 && (first == "-h" || first == "--help") && Path(argv[0]).stem() != "spirv-fuzz")) {
-    fmt::print(argc == 1 ? stderr : stdout, "{}\n\n{}", app.get_description(), overview(subcommands));
+    fmt::print(argc == 1 ? stderr : stdout, "{}\n\n{}", app.get_description(), overview());
     return argc == 1 ? 1 : 0;
   } else if (first.find_first_of("-./") == std::string_view::npos && !std::filesystem::exists(first)) {
     fail("'{}' is neither a subcommand nor a file; 'spirv-morph --help' lists the subcommands", first);
@@ -121,6 +145,15 @@ int run(int argc, char** argv) {
 }
 
 }  // namespace
+
+ProgramDescription describe_program() {
+  ProgramDescription program{.classic = description_of({"", "", classic_command})};
+  for (const Subcommand& subcommand : kSubcommands) {
+    if (*subcommand.summary != '\0') program.subcommands.push_back(description_of(subcommand));
+  }
+  return program;
+}
+
 }  // namespace morph::cli
 
 int main(int argc, char** argv) {

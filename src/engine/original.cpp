@@ -81,21 +81,26 @@ Original read_original(const Path& path, const ValidatorSettings& settings, cons
   return original;
 }
 
+Original make_original_for(const Log& log, std::string name, Words words, const ValidatorSettings& settings) {
+  require_log_within(settings.target_env, log);
+  const pb::Provenance& record = log.provenance();
+  Original original = make_original(std::move(name), std::move(words), combined(settings, record.validator()));
+  add_facts(original, record.facts(), "the log");
+  return original;
+}
+
 Original read_original_for(const Log& log, const Path& path, const ValidatorSettings& settings, OtherModule other,
                            const Path& facts_path) {
   require_log_within(settings.target_env, log);
   const pb::Provenance& record = log.provenance();
   if (record.input_hash().empty()) return read_original(path, settings, facts_path);
-  const ValidatorSettings both = combined(settings, record.validator());
   Words words = read_module_file(path, settings.target_env);
   if (hash_of(words) != record.input_hash()) {
     if (other == OtherModule::Accept) return read_original(path, settings, facts_path);
     fail("{}: the log was made for another module (hash {}, not {}); --force goes on regardless", path.string(),
          record.input_hash(), hash_of(words));
   }
-  Original original = make_original(path.string(), std::move(words), both);
-  add_facts(original, record.facts(), "the log");
-  return original;
+  return make_original_for(log, path.string(), std::move(words), settings);
 }
 
 }  // namespace morph

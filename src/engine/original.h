@@ -32,6 +32,9 @@ void add_facts(Original& original, const pb::FactSequence& facts, std::string_vi
 // With the facts in `facts_path` or, if that is empty, those beside the module if there are any.
 Original read_original(const Path& path, const ValidatorSettings& settings = {}, const Path& facts_path = {});
 
+// With the facts and validator settings that the log records for this module. Settings given here come on top.
+Original make_original_for(const Log& log, std::string name, Words words, const ValidatorSettings& settings);
+
 enum class OtherModule : uint8_t { Refuse, Accept };
 
 // For a log that records its facts and validator settings, takes those. Settings given here come on top.

@@ -144,6 +144,14 @@ std::string word_text(const Output& output, size_t byte) {
   return fmt::to_string(static_cast<int32_t>(word));
 }
 
+Comparison compare_interpreted(const Outcome& first, const Outcome& second, const Inputs& inputs) {
+  Comparison defined = compare(first, second, inputs, Strictness::DefinedBytes);
+  if (defined.verdict != Comparison::Verdict::Different) return defined;
+  Comparison exact = compare(first, second, inputs, Strictness::ExactBytes);
+  if (exact.verdict == Comparison::Verdict::Different) return exact;
+  return {Comparison::Verdict::Inconclusive, "only values that Vulkan leaves open differ, first in " + defined.detail};
+}
+
 std::string status_name(Status status) {
   constexpr std::array kNames = {"result",   "undefined-behaviour", "inconclusive", "broken-fact",
                                  "compiled", "unsupported",         "rejected",     "crash",

@@ -35,6 +35,10 @@ struct Comparison {
 Comparison compare(const Outcome& first, const Outcome& second, const Inputs& inputs, Strictness strictness,
                    const Outcome* referee = nullptr);
 
+// For two runs in the interpreter. A variant gives the same bits as its original, but an optimiser's output need not,
+// so a difference in inexact bytes alone is inconclusive.
+Comparison compare_interpreted(const Outcome& first, const Outcome& second, const Inputs& inputs);
+
 // The 32 bits around a byte, as a number. A buffer has no types, so there it is a float if it looks like one.
 std::string word_text(const Output& output, size_t byte);
 

@@ -89,6 +89,12 @@ std::vector<std::string> ValidatorSettings::arguments() const {
   return words;
 }
 
+void ValidatorSettings::relax(std::string_view argument) {
+  const auto flag = std::ranges::find(kValidatorFlags, argument, &ValidatorFlag::argument);
+  if (flag == kValidatorFlags.end()) fail("unknown validator flag '{}'; try --scalar-block-layout", argument);
+  this->*flag->setting = true;
+}
+
 std::optional<std::string> validation_error(std::span<const Word> module, const ValidatorSettings& settings) {
   spvtools::ValidatorOptions options;
   for (const ValidatorFlag& flag : kValidatorFlags) {

@@ -24,6 +24,8 @@ struct ValidatorSettings {
   bool is_vulkan() const { return target_env.starts_with("vulkan"); }
   // The same settings as arguments for spirv-val.
   std::vector<std::string> arguments() const;
+  // Takes one of spirv-val's flags, such as "--scalar-block-layout". Throws Error for any but those above.
+  void relax(std::string_view argument);
 };
 
 // The validator's complaint on one line, or nothing for a valid module. Throws Error for an unknown environment.
