@@ -14,6 +14,7 @@ constexpr Term quotient = udiv(x, d);
 
 constexpr Term as_number(In condition) { return choose(condition, 1, 0); }
 
+// clang-format off
 constexpr Term kForms[] = {
     // Sums and negations, which wrap around.
     /*  0 */ (x + a) + -a,
@@ -33,19 +34,19 @@ constexpr Term kForms[] = {
     /* 14 */ (x + sign_bit) ^ sign_bit,
     /* 15 */ recast(recast(x, Sort::Signed, w) + a, Sort::Unsigned, w) - a,
     // Products. An odd number has an inverse.
-    /* 16 */ x* odd* odd_inverse,
-    /* 17 */ (odd* x + a) * odd_inverse - a* odd_inverse,
-    /* 18 */ -(x* odd) * -odd_inverse,
-    /* 19 */ -odd_inverse*(-x* odd),
-    /* 20 */ x* a + x*(1 - a),
-    /* 21 */ a* x - x*(a - 1),
-    /* 22 */ (x + y) * a - y* a - x*(a - 1),
-    /* 23 */ x*(y + 1) - y* x,
+    /* 16 */ x * odd * odd_inverse,
+    /* 17 */ (odd * x + a) * odd_inverse - a * odd_inverse,
+    /* 18 */ -(x * odd) * -odd_inverse,
+    /* 19 */ -odd_inverse * (-x * odd),
+    /* 20 */ x * a + x * (1 - a),
+    /* 21 */ a * x - x * (a - 1),
+    /* 22 */ (x + y) * a - y * a - x * (a - 1),
+    /* 23 */ x * (y + 1) - y * x,
     // Quotients and remainders.
-    /* 24 */ quotient* d + umod(x, d),
+    /* 24 */ quotient * d + umod(x, d),
     /* 25 */ udiv(x, y | 1) * (y | 1) + umod(x, y | 1),
     /* 26 */ (udiv(quotient, e) * e + umod(quotient, e)) * d + umod(x, d),
-    /* 27 */ udiv(quotient* d, d) * d + umod(umod(x, d), d),
+    /* 27 */ udiv(quotient * d, d) * d + umod(umod(x, d), d),
     /* 28 */ sdiv(x, e) * e + signed_rest,
     /* 29 */ sdiv(x, -e) * -e + signed_rest,
     /* 30 */ x ^ sdiv(x, e) ^ -sdiv(x, -e),
@@ -55,11 +56,11 @@ constexpr Term kForms[] = {
     // Bits and sums together.
     /* 34 */ (x ^ y) ^ y,
     /* 35 */ (x | y) - (~x & y),
-    /* 36 */ (x& y) + (x & ~y),
+    /* 36 */ (x & y) + (x & ~y),
     /* 37 */ (x ^ y) + 2 * (x & y) - y,
     /* 38 */ (x | y) + (x & y) - y,
     /* 39 */ (x ^ y) - ((~x & y) << 1) + y,
-    /* 40 */ x&(x | y),
+    /* 40 */ x & (x | y),
     /* 41 */ x | (y & x),
     /* 42 */ ~(~x + y) + y,
     // Comparisons.
@@ -69,7 +70,7 @@ constexpr Term kForms[] = {
     /* 46 */ choose(uge(x, d), x | as_number(eq(x, 0)), umod(x, d)),
     /* 47 */ x + (as_number(ult(x + a, a)) - as_number(ult(~a, x))),
     /* 48 */ x ^ as_number(differ(slt(x, y), ult(x + sign_bit, y ^ sign_bit))),
-    /* 49 */ x* as_number(both(uge(x, 0), sge(x, sign_bit))),
+    /* 49 */ x * as_number(both(uge(x, 0), sge(x, sign_bit))),
     // Booleans, by way of integers and of each other.
     /* 50 */ ne(as_number(b), 0),
     /* 51 */ eq(choose(b, a, ~a), a),
@@ -84,6 +85,7 @@ constexpr Term kForms[] = {
     /* 60 */ choose(b, either(b, y), both(y, b)),
     /* 61 */ differ(agree(b, 0), 1),
 };
+// clang-format on
 
 using Frame = IdentityKind<pb::TransformationAddAlgebraicSynonym, kForms>;
 

@@ -24,6 +24,7 @@ constexpr Term varying_size = lane(y, 0) >> 28;
 constexpr Term highest_bit = 1 << glsl(GLSLstd450FindUMsb, x | 1);
 constexpr Term spare_sign_bits = 30 - glsl(GLSLstd450FindSMsb, x);
 
+// clang-format off
 constexpr Term kForms[] = {
     // Fields that go back where they came from.
     /*  0 */ insert(x, uextract(x, at, size), at, size),
@@ -49,18 +50,19 @@ constexpr Term kForms[] = {
     /* 17 */ (reverse(reverse(x) >> k) >> k) | (x & ~low_bits(w - k)),
     /* 18 */ x + (population(x) + population(~x) - w),
     /* 19 */ x ^ (population(x & y) + population(x | y) - population(x) - population(y)),
-    /* 20 */ (x&(x - 1)) | (x & (1 << glsl(GLSLstd450FindILsb, x | sign_bit))),
-    /* 21 */ (x&(highest_bit - 1)) | (x & highest_bit),
+    /* 20 */ (x & (x - 1)) | (x & (1 << glsl(GLSLstd450FindILsb, x | sign_bit))),
+    /* 21 */ (x & (highest_bit - 1)) | (x & highest_bit),
     /* 22 */ sar(x << spare_sign_bits, spare_sign_bits),
     // Masks that split and join.
-    /* 23 */ (x& a) | (x & ~a),
-    /* 24 */ (x& a) + (x & ~a),
+    /* 23 */ (x & a) | (x & ~a),
+    /* 24 */ (x & a) + (x & ~a),
     /* 25 */ (x | a) & (x | ~a),
-    /* 26 */ (x& field) ^ (x & ~field),
+    /* 26 */ (x & field) ^ (x & ~field),
     /* 27 */ ((((x ^ y) & a) ^ y) & a) | (x & ~a),
-    /* 28 */ (x& a& c) | (x & ~(a & c)),
+    /* 28 */ (x & a & c) | (x & ~(a & c)),
     /* 29 */ ((x | a | c) ^ (a | c)) | (x & (a | c)),
 };
+// clang-format on
 
 using Frame = IdentityKind<pb::TransformationAddBitFieldSynonym, kForms>;
 

@@ -21,6 +21,7 @@ constexpr Term signed_low = a ^ sign_bit;
 constexpr Term signed_high = high ^ sign_bit;
 constexpr Term shifted_limit = sign_bit >> k;
 
+// clang-format off
 constexpr Term kForms[] = {
     // Bounds that no value passes.
     /*  0 */ umin(x, -1),
@@ -29,7 +30,7 @@ constexpr Term kForms[] = {
     /*  3 */ smax(x, sign_bit),
     /*  4 */ uclamp(x, 0, -1),
     /*  5 */ sclamp(x, sign_bit, sign_bit - 1),
-    /*  6 */ umin(x& a, a) | (x & ~a),
+    /*  6 */ umin(x & a, a) | (x & ~a),
     /*  7 */ (smax(x >> k, 0) << k) | (x & low_bits(k)),
     /*  8 */ (sclamp(sar(x, k), -shifted_limit, shifted_limit - 1) << k) | (x & low_bits(k)),
     // Bounds that depend on the value.
@@ -59,6 +60,7 @@ constexpr Term kForms[] = {
     /* 30 */ magnitude(magnitude(-x)) * sign(sign(x)),
     /* 31 */ smax(x, -x) * sclamp(x, -1, 1),
 };
+// clang-format on
 
 using Frame = IdentityKind<pb::TransformationAddMinMaxSynonym, kForms>;
 

@@ -20,6 +20,7 @@ constexpr Term rotate(In t, In left, In right) { return (t << left) | (t >> righ
 constexpr Term spread_left(In t) { return t ^ (t << half_or_more); }
 constexpr Term spread_right(In t) { return t ^ (t >> half_or_more); }
 
+// clang-format off
 constexpr Term kForms[] = {
     // There and back.
     /*  0 */ rotate(rotate(x, k, w - k), w - k, k),
@@ -46,15 +47,16 @@ constexpr Term kForms[] = {
     /* 18 */ (sar(x, k) ^ (x >> k) ^ (sar(x, w - 1) << (w - k))) + x,
     // Powers of two.
     /* 19 */ (x >> k) * power + low_part,
-    /* 20 */ (x* power >> k) | high_part,
-    /* 21 */ (x << k) - x* low_bits(k),
+    /* 20 */ (x * power >> k) | high_part,
+    /* 21 */ (x << k) - x * low_bits(k),
     /* 22 */ (udiv(x, power) << k) | umod(x, power),
     /* 23 */ (udiv(x, 1 << varying) << varying) + umod(x, 1 << varying),
     /* 24 */ (sdiv(x - low_part, power) << k) | low_part,
     /* 25 */ x ^ sdiv(x, 1 << m) ^ sar(x + (sar(x, w - 1) & low_bits(m)), m),
-    /* 26 */ (sar(x, m) << m) | smod(x&(sign_bit - 1), 1 << m),
+    /* 26 */ (sar(x, m) << m) | smod(x & (sign_bit - 1), 1 << m),
     /* 27 */ ((x + (a << k)) >> k << k) - (a << k) + low_part,
 };
+// clang-format on
 
 using Frame = IdentityKind<pb::TransformationAddShiftSynonym, kForms>;
 

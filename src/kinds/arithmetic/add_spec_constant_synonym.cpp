@@ -17,6 +17,7 @@ constexpr Term with_first_lane(In vector, In scalar) { return core(spv::OpCompos
 
 constexpr Term magnitude_bits = spec(value & (sign_bit - 1));
 
+// clang-format off
 constexpr Term kForms[] = {
     /*  0 */ any,
     // Sums, products and bits.
@@ -25,9 +26,9 @@ constexpr Term kForms[] = {
     /*  3 */ a - spec(a - value),
     /*  4 */ -spec(-value),
     /*  5 */ ~spec(~value),
-    /*  6 */ spec(value* odd) * odd_inverse,
+    /*  6 */ spec(value * odd) * odd_inverse,
     /*  7 */ spec(value ^ a) ^ spec(a),
-    /*  8 */ spec(value& a) | (x & ~a),
+    /*  8 */ spec(value & a) | (x & ~a),
     // Shifts and divisions.
     /*  9 */ (x >> k << spec(k)) | (value & low_bits(k)),
     /* 10 */ (sar(x, spec(k)) << k) + (value & low_bits(k)),
@@ -53,6 +54,7 @@ constexpr Term kForms[] = {
     /* 27 */ backwards(backwards(any)),
     /* 28 */ with_first_lane(with_first_lane(any, lane(any, 1)), lane(any, 0)),
 };
+// clang-format on
 
 using Frame = IdentityKind<pb::TransformationAddSpecConstantSynonym, kForms>;
 
