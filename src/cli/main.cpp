@@ -12,6 +12,7 @@
 #include "base/version.h"
 #include "cli/command.h"
 #include "cli/description.h"
+#include "hunt/text.h"
 
 namespace morph::cli {
 
@@ -159,8 +160,13 @@ ProgramDescription describe_program() {
 int main(int argc, char** argv) {
   try {
     return morph::cli::run(argc, argv);
+  } catch (const std::bad_alloc&) {
+    std::fputs("spirv-morph: out of memory\n", stderr);
+    return 1;
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "spirv-morph: %s\n", error.what());
+    // A message may quote a file, which must neither break the line nor steer the terminal.
+    const std::string line = morph::hunt::replaced(morph::hunt::printable(error.what()), "\n", " ");
+    std::fprintf(stderr, "spirv-morph: %s\n", line.c_str());
     return 1;
   }
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/limits.h"
 #include "edit/variables.h"
 #include "ir/annotations.h"
 #include "ir/builder.h"
@@ -63,6 +64,9 @@ Id false_condition(State& state, Builder& builder, Function function) {
 }  // namespace
 
 Words force_render_red(const Original& original) {
+  constexpr Id kMostNewIds = 1000;
+  if (original.state.module.bound() + kMostNewIds > kMaxIdBound)
+    fail("{}: its id bound leaves no room for new ids", original.name);
   State state = original.state;
   Module& module = state.module;
   const auto entry_points = module.section(Section::EntryPoints);

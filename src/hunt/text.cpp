@@ -141,7 +141,8 @@ std::string counted(uint64_t count, std::string_view noun) {
 }
 
 std::string duration_text(double seconds) {
-  const auto whole = static_cast<uint64_t>(seconds);
+  // It may come from a damaged file.
+  const auto whole = static_cast<uint32_t>(seconds > 0 ? std::min<double>(seconds, UINT32_MAX) : 0);
   if (whole < 60) return fmt::format("{}s", whole);
   if (whole < 3600) return fmt::format("{}m{:02}s", whole / 60, whole % 60);
   return fmt::format("{}h{:02}m", whole / 3600, whole / 60 % 60);

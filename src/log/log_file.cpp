@@ -1,14 +1,21 @@
 #include "log/log_file.h"
 
 #include <google/protobuf/util/json_util.h>
+#include <google/protobuf/wire_format_lite.h>
 
 #include "base/error.h"
+#include "base/json_shape.h"
 #include "base/limits.h"
 
 namespace morph {
 namespace {
 
 void parse_json(std::string_view text, google::protobuf::Message& message, std::string_view name, const char* what) {
+  try {
+    check_json_shape(text, kMaxSteps);
+  } catch (const Error& error) {
+    fail("{}: {}", name, error.what());
+  }
   const auto status = google::protobuf::util::JsonStringToMessage(std::string(without_byte_order_mark(text)), &message);
   if (status.ok()) return;
   const std::string cause(status.message());
@@ -21,10 +28,23 @@ bool starts_like_json(std::string_view bytes) {
   return first != std::string_view::npos && bytes[first] == '{';
 }
 
+// A step can be two bytes in a file and forty in memory, so they are counted before any is read.
+bool has_too_many_steps(std::string_view wire) {
+  using Wire = google::protobuf::internal::WireFormatLite;
+  google::protobuf::io::CodedInputStream in(reinterpret_cast<const uint8_t*>(wire.data()),
+                                            static_cast<int>(wire.size()));
+  uint32_t steps = 0;
+  for (uint32_t tag = in.ReadTag(); steps <= kMaxSteps && Wire::SkipField(&in, tag); tag = in.ReadTag()) {
+    if (Wire::GetTagFieldNumber(tag) == Log::kTransformationFieldNumber) ++steps;
+  }
+  return steps > kMaxSteps;
+}
+
 }  // namespace
 
 Log decode_log(std::string_view bytes, std::string_view name) {
   if (bytes.empty()) fail("{}: the file is empty", name);
+  if (has_too_many_steps(bytes)) fail("{}: it lists more than the limit of {} steps", name, kMaxSteps);
   Log log;
   // A binary log starts with a line feed and a length, which can be the code of '{', so that form is tried first.
   const google::protobuf::LogSilencer quiet;
@@ -38,9 +58,6 @@ Log decode_log(std::string_view bytes, std::string_view name) {
   if (log.provenance().format_version() > kLogFormatVersion) {
     fail("{}: written by spirv-morph {} in log format {}; this release reads formats up to {}", name,
          log.provenance().tool_version(), log.provenance().format_version(), kLogFormatVersion);
-  }
-  if (static_cast<uint32_t>(log.transformation_size()) > kMaxSteps) {
-    fail("{}: {} steps is above the limit of {}", name, log.transformation_size(), kMaxSteps);
   }
   return log;
 }

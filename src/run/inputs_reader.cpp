@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "base/error.h"
+#include "base/json_shape.h"
 #include "base/limits.h"
 #include "ir/constants.h"
 #include "run/interface.h"
@@ -17,7 +18,6 @@ namespace {
 
 constexpr const char* kVersionKey = "spirv_morph_inputs";
 constexpr uint32_t kMaxVertices = 65'536;
-constexpr int kMaxJsonDepth = 32;
 
 // A misspelt key would otherwise leave a made-up value in place, unnoticed.
 void allow_keys(const Json& object, std::initializer_list<std::string_view> known, bool typed = false) {
@@ -203,13 +203,6 @@ std::optional<uint64_t> integer_bits(const Json& value, NumberType type) {
   return bits == 0 || (type.kind == 'i' && ~bits <= most) ? std::optional(bits & mask) : std::nullopt;
 }
 
-Json parse_shallow_json(std::string_view text) {
-  return Json::parse(text, [](int depth, Json::parse_event_t, const Json&) {
-    if (depth > kMaxJsonDepth) fail("it is nested more than {} deep", kMaxJsonDepth);
-    return true;
-  });
-}
-
 }  // namespace
 
 uint64_t bits_from_json(const Json& value, NumberType type) {
@@ -250,7 +243,8 @@ std::array<uint32_t, 3> groups_from_json(const Json& object, const char* key) {
 LoadedInputs parse_inputs(std::string_view text, std::string_view name, const Module& module,
                           const InputOptions& options) {
   try {
-    const Json file = parse_shallow_json(text);
+    check_json_shape(text);
+    const Json file = Json::parse(text);
     if (!file.is_object()) fail("expected a JSON object");
     LoadedInputs loaded = file.contains(kVersionKey) ? LoadedInputs{InputsReader(module, options).read(file)}
                                                      : read_shader_job(file, module, options);

@@ -152,8 +152,11 @@ void flatten_varying(Varying& next, const Specialisations& specialisations, std:
     }
     next.type = type.part(index);
     next.path.push_back(index);
+    const uint32_t start = next.location;
     flatten_varying(next, specialisations, varyings);
     next.path.pop_back();
+    // Items that take no location, as empty structs and built-ins do, would never reach the limit.
+    if (type.is_array() && next.location == start) return;
   }
 }
 

@@ -15,7 +15,12 @@ namespace {
 // Larger than any buffer, and small enough that sums of sizes cannot wrap.
 constexpr uint64_t kHugeSize = uint64_t{1} << 48;
 
-uint64_t specialised_operation(Inst operation, const Specialisations& specialisations) {
+// Operations may share operands, so each is worked out once.
+using KnownValues = std::map<Id, uint64_t>;
+
+uint64_t value_with(Inst constant, const Specialisations& specialisations, KnownValues& known);
+
+uint64_t specialised_operation(Inst operation, const Specialisations& specialisations, KnownValues& known) {
   const spv::Op opcode = to_opcode(operation[0]);
   if (opcode == spv::OpCompositeExtract) {
     Inst part = operation.def(1);
@@ -23,10 +28,10 @@ uint64_t specialised_operation(Inst operation, const Specialisations& specialisa
       if (!part.is(spv::OpConstantComposite, spv::OpSpecConstantComposite)) break;
       part = part.def(index);
     }
-    return specialised_value(part, specialisations);
+    return value_with(part, specialisations, known);
   }
   const auto operand = [&](uint32_t word) {
-    return operation.is_id(word) ? specialised_value(operation.def(word), specialisations) : 0;
+    return operation.is_id(word) ? value_with(operation.def(word), specialisations, known) : 0;
   };
   const uint64_t a = operand(1);
   const uint64_t b = operand(2);
@@ -83,16 +88,23 @@ uint64_t specialised_operation(Inst operation, const Specialisations& specialisa
   }
 }
 
-}  // namespace
-
-uint64_t specialised_value(Inst constant, const Specialisations& specialisations) {
+uint64_t value_with(Inst constant, const Specialisations& specialisations, KnownValues& known) {
   const uint64_t mask = constant.type().is_bool() ? 1 : width_mask(constant.type().width());
-  if (constant.is(spv::OpSpecConstantOp)) return specialised_operation(constant, specialisations) & mask;
+  if (known.contains(constant.id())) return known[constant.id()];
+  if (constant.is(spv::OpSpecConstantOp))
+    return known[constant.id()] = specialised_operation(constant, specialisations, known) & mask;
   if (const auto id = decoration(constant.module(), constant.id(), spv::DecorationSpecId)) {
     if (const auto given = specialisations.find(*id); given != specialisations.end()) return given->second & mask;
   }
   if (constant.is(spv::OpSpecConstant)) return (uint64_t{constant[1]} << 32 | constant[0]) & mask;
   return constant.is(spv::OpSpecConstantTrue) ? 1 : constant_bits(constant).value_or(0);
+}
+
+}  // namespace
+
+uint64_t specialised_value(Inst constant, const Specialisations& specialisations) {
+  KnownValues known;
+  return value_with(constant, specialisations, known);
 }
 
 Layout::Layout(Type block, const Specialisations& specialisations) : root_(node_of(block, {}, specialisations)) {}

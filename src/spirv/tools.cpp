@@ -5,6 +5,7 @@
 #include <spirv-tools/libspirv.hpp>
 
 #include "base/error.h"
+#include "spirv/declaration_limits.h"
 #include "spirv/environment.h"
 
 namespace morph {
@@ -113,6 +114,7 @@ ValidatorSettings validate_input(std::span<const Word> module, ValidatorSettings
     fail("{}: SPIR-V {}.{} is newer than the linked SPIRV-Tools ({})", name, version >> 16, minor_version_of(version),
          spirv_tools_version());
   }
+  check_declaration_limits(module, name);
   if (settings.target_env.empty()) {
     settings.target_env = environment_for(version, true);
     if (!validation_error(module, settings)) return settings;
@@ -134,6 +136,7 @@ Words assemble(std::string_view text, std::string_view name, const std::string& 
     fail("{}:{}: neither a SPIR-V binary nor SPIR-V assembly: {}", name, toolbox.line, toolbox.error);
   }
   if (stated || !target_env.empty()) return words;
+  check_declaration_limits(words, name);
   const ValidatorSettings any_layout{.target_env = "", .skip_block_layout = true};
   for (Word minor = 3; minor <= kNewestMinorVersion; ++minor) {
     words[1] = spirv_version(1, minor);

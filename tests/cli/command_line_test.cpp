@@ -151,6 +151,8 @@ TEST_F(CommandLine, BadInputGetsOneLineThatNamesTheCause) {
   refuses("echo gone.spv > list && morph fuzz in.spv -o v.spv --donors list",
           "list: the donor gone.spv does not exist");
   refuses("morph replay in.spv in.spv -o v.spv", "not a log");
+  write("new.json", R"({"provenance": {"formatVersion": 99, "toolVersion": "a\nb\u001b[2J"}})");
+  refuses("morph replay in.spv new.json -o v.spv", "written by spirv-morph a b in log format 99");
   refuses("morph fuz in.spv", "neither a subcommand nor a file");
   refuses("sed -i 's/\"binding\": 1/\"binding\": 9/' in.facts && morph fuzz in.spv -o v.spv",
           "in.facts: fact 1 is wrong");

@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
+#include "base/json_shape.h"
 #include "base/version.h"
 
 namespace morph::hunt {
@@ -100,6 +101,7 @@ void write_finding(const Path& folder, const Finding& finding) {
 Finding read_record(const Path& path, void (*read_rest)(const nlohmann::json&, Finding&)) {
   const std::string text = read_file(path, kMaxTextBytes);
   try {
+    check_json_shape(text);
     const auto record = nlohmann::json::parse(text);
     if (record.at("format_version") > kResultsFormatVersion) fail("its format is newer than this release");
     Finding finding;

@@ -50,6 +50,9 @@ class Database {
     const int status = sqlite3_open(std::filesystem::absolute(path_).c_str(), &opened);
     handle_.reset(opened);
     check(status);
+    // A store from elsewhere is only data. A view in the place of a table could run for ever.
+    for (const int feature : {SQLITE_DBCONFIG_ENABLE_VIEW, SQLITE_DBCONFIG_ENABLE_TRIGGER})
+      sqlite3_db_config(opened, feature, 0, nullptr);
     sqlite3_busy_timeout(opened, kBusyMilliseconds);
   }
 

@@ -9,6 +9,7 @@
 #include <set>
 
 #include "base/error.h"
+#include "base/json_shape.h"
 #include "base/version.h"
 #include "hunt/text.h"
 #include "run/vulkan/drivers.h"
@@ -130,6 +131,7 @@ TargetSpec parse_target(const std::string& text, const Path& folder, TargetSpec 
 std::vector<TargetSpec> read_config(const Path& path, const TargetSpec& defaults) {
   const std::string text = read_file(path, kMaxTextBytes);
   try {
+    check_json_shape(text);
     const auto config = nlohmann::json::parse(text, nullptr, true, true);
     require_keys_among(config, {"format_version", "targets"});
     if (config.value("format_version", 1U) > kConfigFormatVersion) fail("its format is newer than this release");

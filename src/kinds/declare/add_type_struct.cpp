@@ -1,5 +1,6 @@
 #include "edit/variables.h"
 #include "kinds/proposer.h"
+#include "spirv/declaration_limits.h"
 
 namespace morph::kinds::add_type_struct {
 namespace {
@@ -9,9 +10,21 @@ using Step = pb::TransformationAddTypeStruct;
 // A universal limit in the specification.
 constexpr int kMaxMembers = 16383;
 
+bool unfolds_within_limit(const Module& module, Ids pending) {
+  for (uint32_t types = 1; !pending.empty(); ++types) {
+    if (types + pending.size() > kMaxUnfoldedTypes) return false;
+    const Type type = module.type(pending.back());
+    pending.pop_back();
+    if (!type.is_struct() && type.part()) pending.push_back(type.part().id());
+    for (uint32_t member = 0; type.is_struct() && member < type.size(); ++member) pending.push_back(type[member]);
+  }
+  return true;
+}
+
 Checked<> check(const State& state, const Step& step) {
   REQUIRE(step.member_type_id_size() <= kMaxMembers, "too_many_members");
   for (const Id member : step.member_type_id()) REQUIRE_OK(check_part_type(state, state.module.type(member)));
+  REQUIRE(unfolds_within_limit(state.module, to_words(step.member_type_id())), "type_too_large");
   return Nothing{};
 }
 
