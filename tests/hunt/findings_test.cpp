@@ -40,6 +40,18 @@ TEST_F(Hunt, FindsNothingInACorrectCompiler) {
   EXPECT_TRUE(contains(read_file(junit, kMaxTextBytes), R"(tests="1" failures="0")"));
 }
 
+TEST_F(Hunt, ACommandGetsALaterVersionOnlyIfAllowedAndIsThenCheckedInALaterEnvironment) {
+  const std::string cuts_from_1_4 =
+      "command=if [ $(od -An -j5 -N1 -tu1 {in}) -lt 4 ]; then cat {in}; else head -c 28 {in}; fi > {out}";
+  EXPECT_EQ(hunt(cuts_from_1_4, 2, {"--kind", "raise_version"}).exit_status, 0);
+  ASSERT_EQ(hunt(cuts_from_1_4, 4, {"--kind", "raise_version", "--allow", "spv1.4"}).exit_status, 2);
+  ASSERT_EQ(results().findings.size(), 1U);
+  const Finding finding = results().findings[0];
+  EXPECT_EQ(finding.verdict, hunt::Verdict::InvalidOutput);
+  EXPECT_TRUE(contains(text_of(finding, "reproduce.sh"), "--target-env vulkan1.1spv1.4"));
+  EXPECT_EQ(morph({"recheck", folder}).exit_status, 2);
+}
+
 TEST_F(Hunt, AWrongResultComesWithEverythingNeededToFileIt) {
   ASSERT_EQ(hunt(planted("8"), 8, {"--kind", "set_selection_control"}).exit_status, 2);
   ASSERT_EQ(results().findings.size(), 1U);

@@ -90,7 +90,8 @@ Checked<Plan> check(const State& state, const Step& step) {
   const Inst site = find_inst(module, step.insert_before());
   const auto* operation = std::ranges::find(kOperations, step.opcode(), &Operation::opcode);
   REQUIRE(operation != kOperations.end(), "wrong_opcode");
-  REQUIRE(step.group_operation() <= (operation->combines() ? spv::GroupOperationInclusiveScan : 0U), "no_such_form");
+  REQUIRE(step.group_operation() <= (operation->combines() ? Word{spv::GroupOperationInclusiveScan} : 0U),
+          "no_such_form");
   REQUIRE(step.constant_ids_size() == 2, "wrong_count");
   REQUIRE(is_subgroup_scope(state, step.constant_ids(0)), "wrong_scope_or_semantics");
   REQUIRE(has_subgroups(only_stage(module)), "instruction_not_allowed_in_stage");
