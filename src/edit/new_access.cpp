@@ -257,7 +257,9 @@ Refusal check_scratch(const State& state, const Scratch& scratch) {
 Refusal check_carrier(const State& state, const Scratch& scratch) {
   REQUIRE_OK(check_scratch(state, scratch));
   // Once this code has been inlined elsewhere, a call between the store and the load could reach the copy.
-  REQUIRE_SAFE(scratch.storage_class == spv::StorageClassFunction || !state.facts.is_livesafe(scratch.site.function()),
+  const auto is_livesafe = [&](Function function) { return state.facts.is_livesafe(function); };
+  REQUIRE_SAFE(scratch.storage_class == spv::StorageClassFunction ||
+                   std::ranges::none_of(with_callers(scratch.site.function()), is_livesafe),
                "global_may_be_overwritten");
   return {};
 }
