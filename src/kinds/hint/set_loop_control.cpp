@@ -1,20 +1,11 @@
-#include <array>
-
+#include "kinds/hint/loop_controls.h"
 #include "kinds/proposer.h"
 
 namespace morph::kinds::set_loop_control {
 namespace {
 
 using Step = pb::TransformationSetLoopControl;
-
-constexpr Word kUnrolling = Word{spv::LoopControlUnrollMask} | spv::LoopControlDontUnrollMask;
-constexpr Word kCounts = Word{spv::LoopControlPeelCountMask} | spv::LoopControlPartialCountMask;
-// Each of these has one parameter.
-constexpr std::array<Word, 4> kPromisedNumbers = {spv::LoopControlDependencyLengthMask,
-                                                  spv::LoopControlMinIterationsMask, spv::LoopControlMaxIterationsMask,
-                                                  spv::LoopControlIterationMultipleMask};
-constexpr Word kCoreBits = (spv::LoopControlPartialCountMask << 1) - 1;
-constexpr Word kPromises = kCoreBits & ~kUnrolling & ~kCounts;
+using namespace loop_controls;
 
 bool has_counts(const Module& module) { return module.version() >= spirv_version(1, 4); }
 

@@ -17,6 +17,9 @@ struct PointerAtSite {
 // A pointer and a place at which `check` has no objection. Both are nothing after a few misses.
 PointerAtSite pick_pointer(Proposer& p, const std::function<Refusal(Inst pointer, Inst site)>& check);
 
+// From SPIR-V 1.4 each new global rewrites the entry points, at a cost that grows with their interfaces.
+bool has_room_in_interfaces(const Module& module);
+
 // Declares the pointer type and the initialiser. Its initialiser is 0 if that fails.
 Scratch prepare_scratch(Proposer& p, Inst site, Type type);
 
