@@ -4,7 +4,7 @@
 
 #include "run/interpreter/decoder.h"
 
-// The checks of synonyms and equations.
+// The checks of synonyms, equations and fixed values.
 namespace morph::run::interpreter {
 namespace {
 
@@ -30,6 +30,12 @@ struct ExplainEquation {
   std::string operator()(const Op& op, const Cell& actual, const Cell& expected) const {
     return fmt::format("%{} holds {:#x}, but its equation with {} gives {:#x}", op.c, actual.bits, op_name(op.d),
                        expected.bits);
+  }
+};
+
+struct ExplainFixedValue {
+  std::string operator()(const Op& op, const Cell& actual, const Cell& expected) const {
+    return fmt::format("%{} is claimed to be fixed at {:#x}, but holds {:#x}", op.c, expected.bits, actual.bits);
   }
 };
 
@@ -71,9 +77,20 @@ void Decoder::emit_equation(const Claims::Equation& equation) {
                          .origin = result.index()});
 }
 
+void Decoder::emit_fixed_value(Id value, uint64_t bits) {
+  program.ops.push_back({.run = check_equal<ExplainFixedValue>,
+                         .a = cell_of(value),
+                         .b = allocate(1, {bits}),
+                         .c = value,
+                         .count = 1,
+                         .origin = module.def(value).index()});
+}
+
 void Decoder::emit_claims(Id value) {
-  if (synonyms_.empty() && equations_.empty()) return;
+  if (synonyms_.empty() && equations_.empty() && fixed_values_.empty()) return;
   try {
+    if (const auto fixed = fixed_values_.find(value); fixed != fixed_values_.end())
+      emit_fixed_value(value, fixed->second);
     const auto synonyms = synonyms_.equal_range(value);
     for (auto entry = synonyms.first; entry != synonyms.second; ++entry) emit_synonym(*entry->second);
     const auto equations = equations_.equal_range(value);

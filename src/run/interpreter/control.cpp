@@ -5,6 +5,7 @@
 #include "ir/constants.h"
 #include "ir/opcodes.h"
 #include "run/interpreter/decoder.h"
+#include "run/interpreter/sightings.h"
 
 // Functions, blocks, branches and phis. An operation that transfers control holds its targets in b and c.
 namespace morph::run::interpreter {
@@ -155,6 +156,7 @@ class FunctionDecoder {
   void finish_value(Inst value) {
     if (decoder_.info(value.id()).is_relaxed) decoder_.emit_relax(decoder_.cell_of(value.id()), value.type_id());
     decoder_.emit_claims(value.id());
+    emit_sighting(decoder_, value);
   }
 
   void decode_function(Function function) {
@@ -169,6 +171,7 @@ class FunctionDecoder {
       decoder_.emit_stop(Status::BrokenFact,
                          fmt::format("block %{} is claimed to be dead, but is entered", block.id()));
     }
+    emit_sighting(decoder_, block.label());
     if (decoder_.tracks_constructs && ends_construct(block)) emit_plain(reconverge, block.id());
     for (const Inst inst : block.insts()) {
       if (inst.is(spv::OpNop, spv::OpSelectionMerge) || (inst.is(spv::OpExtInst) && is_debug_info(inst))) continue;

@@ -97,6 +97,7 @@ Decoder::Decoder(Machine& target, const Claims* claims)
   std::ranges::sort(dead_blocks_);
   for (const Claims::Synonym& synonym : claims->synonyms) synonyms_.emplace(synonym.later.id, &synonym);
   for (const Claims::Equation& equation : claims->equations) equations_.emplace(equation.result, &equation);
+  for (const FixedValue& value : claims->fixed_values) fixed_values_.emplace(value.id, value.bits);
 }
 
 // A struct type counts as relaxed if one of its own members is.

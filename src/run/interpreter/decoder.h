@@ -123,6 +123,7 @@ class Decoder {
   Shape struct_shape(Inst type);
   void emit_synonym(const Claims::Synonym& synonym);
   void emit_equation(const Claims::Equation& equation);
+  void emit_fixed_value(Id value, uint64_t bits);
 
   std::vector<IdInfo> ids_;
   std::vector<Shape> shapes_ = std::vector<Shape>(1);
@@ -130,6 +131,7 @@ class Decoder {
   Ids dead_blocks_;
   std::unordered_multimap<Id, const Claims::Synonym*> synonyms_;
   std::unordered_multimap<Id, const Claims::Equation*> equations_;
+  std::unordered_map<Id, uint64_t> fixed_values_;
 };
 
 // Fills in the machine's program and memories. Throws Stop if the module has nothing to run.

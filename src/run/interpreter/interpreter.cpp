@@ -7,6 +7,7 @@
 
 #include "base/limits.h"
 #include "run/interpreter/decoder.h"
+#include "run/interpreter/sightings.h"
 #include "run/interpreter/stage.h"
 
 // The scheduler. Invocations run one after another, each until it ends or must wait for others, so the order of their
@@ -19,6 +20,8 @@ constexpr uint32_t kMaxWorkgroupSize = 1U << 16;
 constexpr uint64_t kMaxStageItems = uint64_t{1} << 24;
 // For the cells of all the invocations that wait at once.
 constexpr size_t kMaxWaitingBytes = 1024 * kMebibyte;
+// A survey also shades the pixels that fill up a tile of this side, as lavapipe does.
+constexpr uint32_t kTileSide = 4;
 
 // Whether `a` may yet reach the place where `b` waits, so that `b` has to wait on.
 bool comes_before(const Invocation& a, const Invocation& b) {
@@ -41,8 +44,10 @@ class Scheduler {
         run_waiting();
       }
     } else if (machine_.program.stage == spv::ExecutionModelFragment) {
-      for (uint32_t y = 0; y < inputs.size; y += 2) {
-        for (uint32_t x = 0; x < inputs.size; x += 2) run_quad(x, y);
+      const uint32_t side =
+          machine_.is_surveyed() ? (inputs.size + kTileSide - 1) / kTileSide * kTileSide : inputs.size;
+      for (uint32_t y = 0; y < side; y += 2) {
+        for (uint32_t x = 0; x < side; x += 2) run_quad(x, y);
       }
     } else if (machine_.invocation_count != 0) {
       for (uint32_t z = 0; z < inputs.groups[2]; ++z) {
@@ -69,10 +74,10 @@ class Scheduler {
     run_waiting();
   }
 
-  // Pixels beyond the framebuffer run, as helpers, only if the others wait for them.
+  // Pixels beyond the framebuffer run, as helpers, only in a survey or if the others wait for them.
   void run_quad(uint32_t x, uint32_t y) {
     for (const bool is_helper : {false, true}) {
-      for (uint32_t lane = 0; lane < 4 && (!is_helper || !waiting_.empty()); ++lane) {
+      for (uint32_t lane = 0; lane < 4 && (!is_helper || !waiting_.empty() || machine_.is_surveyed()); ++lane) {
         const Place pixel = {x + lane % 2, y + lane / 2, 0};
         if ((std::max(pixel[0], pixel[1]) >= machine_.inputs.size) == is_helper) launch(lane, pixel, is_helper);
       }
@@ -167,16 +172,14 @@ uint64_t count_invocations(const Machine& machine) {
 }
 
 // Nothing if it has had to change the guesses.
-std::optional<Outcome> run_guessing(const Module& module, const Inputs& inputs, const InterpreterOptions& options,
-                                    UniformityGuesses& guesses) {
-  Machine machine{module, inputs, guesses};
+std::optional<Outcome> run_guessing(Machine& machine, const InterpreterOptions& options, UniformityGuesses& guesses) {
   machine.fuel = static_cast<int64_t>(std::min<uint64_t>(options.fuel, INT64_MAX));
   machine.excuses_unset_outputs = options.excuses_unset_outputs;
   try {
     decode(machine, options.claims);
     machine.invocation_count = count_invocations(machine);
     Outcome outcome{Status::Result, "", Scheduler(machine).run()};
-    const bool skips_helpers = machine.program.stage == spv::ExecutionModelFragment && inputs.size % 2 != 0;
+    const bool skips_helpers = machine.program.stage == spv::ExecutionModelFragment && machine.inputs.size % 2 != 0;
     const bool may_vary = machine.has_inexact_uniform || machine.is_tainted || skips_helpers;
     if (guesses.are_doubtful || machine.uniform_operands.empty() || !may_vary) return outcome;
     guesses.are_doubtful = true;
@@ -193,7 +196,17 @@ std::optional<Outcome> run_guessing(const Module& module, const Inputs& inputs, 
 
 Outcome interpret(const Module& module, const Inputs& inputs, const InterpreterOptions& options) {
   for (interpreter::UniformityGuesses guesses;;) {
-    if (auto outcome = interpreter::run_guessing(module, inputs, options, guesses)) return std::move(*outcome);
+    interpreter::Machine machine{module, inputs, guesses};
+    if (auto outcome = interpreter::run_guessing(machine, options, guesses)) return std::move(*outcome);
+  }
+}
+
+Survey survey(const Module& module, const Inputs& inputs) {
+  for (interpreter::UniformityGuesses guesses{.are_doubtful = true};;) {
+    interpreter::Machine machine{module, inputs, guesses};
+    machine.sightings.resize(module.bound());
+    const std::optional<Outcome> outcome = interpreter::run_guessing(machine, {}, guesses);
+    if (outcome) return outcome->status == Status::Result ? interpreter::conclusions(machine) : Survey{outcome->reason};
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "ir/module.h"
@@ -7,6 +8,12 @@
 #include "run/outcome.h"
 
 namespace morph::run {
+
+// A scalar that has these bits each time it is computed.
+struct FixedValue {
+  Id id = 0;
+  uint64_t bits = 0;
+};
 
 // Facts about a module, in a form that the interpreter checks as it runs. A false one gives Status::BrokenFact.
 // Values that are undefined at the time are not compared.
@@ -31,6 +38,7 @@ struct Claims {
   Ids dead_blocks;
   std::vector<Synonym> synonyms;
   std::vector<Equation> equations;
+  std::vector<FixedValue> fixed_values;
 };
 
 struct InterpreterOptions {
@@ -44,5 +52,16 @@ struct InterpreterOptions {
 
 // Runs a valid module. Gives Result, UndefinedBehaviour, Inconclusive or BrokenFact, and never throws for a valid one.
 Outcome interpret(const Module& module, const Inputs& inputs, const InterpreterOptions& options = {});
+
+// What holds for one set of inputs on every conforming implementation, in the functions that the entry point can call.
+struct Survey {
+  // Why nothing is known. Empty if the lists are complete.
+  std::string doubt;
+  // Both are ordered by id.
+  Ids unentered_blocks;
+  std::vector<FixedValue> fixed_values;
+};
+
+Survey survey(const Module& module, const Inputs& inputs);
 
 }  // namespace morph::run

@@ -56,6 +56,14 @@ struct RefutedGuess {
   uint32_t origin;
 };
 
+// What a survey has seen of a block or a value so far.
+struct Sighting {
+  enum class State : uint8_t { Unwatched, Unseen, Fixed, Varying };
+
+  uint64_t bits = 0;
+  State state = State::Unwatched;
+};
+
 struct Machine {
   const Module& module;
   const Inputs& inputs;
@@ -77,7 +85,10 @@ struct Machine {
   uint64_t invocation_count = 0;
   int64_t fuel = 0;
   bool excuses_unset_outputs = false;
+  // By id. Empty unless the run is a survey.
+  std::vector<Sighting> sightings;
 
+  bool is_surveyed() const { return !sightings.empty(); }
   Memory& memory_at(uint64_t pointer) { return memories[pointer / kMemoryStride]; }
   // Such as "%12 = OpSDiv".
   std::string describe(uint32_t origin) const;
@@ -138,9 +149,13 @@ struct Invocation {
     is_tainted = machine.is_tainted = true;
   }
   // For the address of a write to a buffer or an image. A vertex may be shaded any number of times, so what one with
-  // side effects gives is open.
+  // side effects gives is open. Any pixel may also be shaded by a helper, whose writes are lost, which only a survey
+  // sees.
   void obey_buffer_address(const Op& op, Mark mark) {
-    obey(op, mark | (machine.program.stage == spv::ExecutionModelVertex ? kInexact : 0), "an address");
+    const spv::ExecutionModel stage = machine.program.stage;
+    const bool is_open =
+        stage == spv::ExecutionModelVertex || (stage == spv::ExecutionModelFragment && machine.is_surveyed());
+    obey(op, mark | (is_open ? kInexact : 0), "an address");
   }
 
  private:

@@ -45,6 +45,12 @@ TEST(Claims, AFalseEquationIsCaught) {
       stops_with(run_with_claims({.equations = {{23, spv::OpSNegate, {22}}}}), Status::BrokenFact, "OpSNegate"));
 }
 
+TEST(Claims, AValueThatIsNotFixedIsCaught) {
+  EXPECT_EQ(run_with_claims({.fixed_values = {{32, 7}}}).reason, "");
+  EXPECT_TRUE(
+      stops_with(run_with_claims({.fixed_values = {{22, 0}}}), Status::BrokenFact, "fixed at 0x0, but holds 0x1"));
+}
+
 TEST(Claims, UndefinedValuesAndDeletedIdsAreNotCompared) {
   EXPECT_EQ(run_with_claims({.dead_blocks = {9000}, .synonyms = {{{25}, {32}}, {{22}, {9001}}, {{9002}, {22}}}}).reason,
             "");

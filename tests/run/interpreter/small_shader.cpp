@@ -100,7 +100,7 @@ constexpr std::string_view kFragmentPreamble = R"(
 
 Inputs SmallShader::plain_inputs() { return {.size = 2, .buffers = {{Slot(), Bytes(32)}}}; }
 
-Outcome SmallShader::run(const Inputs& inputs, const InterpreterOptions& options) const {
+Module SmallShader::module() const {
   const std::string text =
       fmt::format(kFrame,
                   fmt::arg("entry", is_fragment ? "OpEntryPoint Fragment %main \"main\" %coord %colour"
@@ -113,7 +113,11 @@ Outcome SmallShader::run(const Inputs& inputs, const InterpreterOptions& options
                   fmt::arg("functions", functions));
   const Words words = assemble(text, "the test shader");
   EXPECT_EQ(validation_error(words, {}).value_or(""), "");
-  Outcome outcome = interpret(Module(words), inputs, options);
+  return Module(words);
+}
+
+Outcome SmallShader::run(const Inputs& inputs, const InterpreterOptions& options) const {
+  Outcome outcome = interpret(module(), inputs, options);
   if (is_fragment) std::erase_if(outcome.outputs, [](const Output& at) { return at.sort == Output::Sort::Buffer; });
   return outcome;
 }

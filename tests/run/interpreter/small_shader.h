@@ -28,7 +28,8 @@ struct SmallShader {
 
   // The buffer is eight zero words, and the framebuffer is two pixels square.
   static Inputs plain_inputs();
-  // The module must be valid.
+  // It must be valid.
+  Module module() const;
   Outcome run(const Inputs& inputs = plain_inputs(), const InterpreterOptions& options = {}) const;
 };
 
