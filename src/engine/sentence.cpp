@@ -39,11 +39,12 @@ std::string message_in_words(const Message& message, std::string_view prefix) {
 
 std::string number_in_words(uint32_t number, std::string_view style) {
   if (style == "op") return op_name(number);
+  if (style == "glsl") return number == 0 ? "" : " " + op_name(number, InstructionSet::Glsl);
   if (style.empty() || style == "%") return fmt::format("{}{}", style, number);
   return enumerant_name(style, number);
 }
 
-// `style` is empty, "%", "op" or an operand kind.
+// `style` is empty, "%", "op", "glsl" or an operand kind.
 std::string field_in_words(const Message& step, const FieldDescriptor* field, std::string_view style) {
   const google::protobuf::Reflection& read = *step.GetReflection();
   const bool is_message = field->cpp_type() == FieldDescriptor::CPPTYPE_MESSAGE;

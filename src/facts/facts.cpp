@@ -6,6 +6,7 @@
 
 #include "analysis/analyses.h"
 #include "analysis/calls.h"
+#include "facts/fixed_values.h"
 
 namespace morph {
 namespace {
@@ -39,6 +40,17 @@ Problem add_given_equation(Facts& facts, const Module& module, const pb::FactIdE
     return fmt::format("%{} cannot be the result of {} on those operands", fact.lhs_id(), op_name(fact.opcode()));
   }
   facts.add_equation(module, equation);
+  return std::nullopt;
+}
+
+Problem add_given_fixed_value(Facts& facts, const Module& module, const pb::FactValueIsFixed& fact) {
+  const Inst value = module.def(fact.value_id());
+  const Words words = to_words(fact.word());
+  if (!is_value(value) || value.is_global() || !value.type().is_scalar() ||
+      words != words_of_fixed(value.type(), bits_of_fixed(words))) {
+    return fmt::format("%{} is not a scalar in a function that can hold those words", fact.value_id());
+  }
+  facts.fixed_values[value.id()] = words;
   return std::nullopt;
 }
 
@@ -78,8 +90,7 @@ std::optional<std::string> Facts::add_given(const Module& module, const pb::Fact
     case pb::Fact::kDataSynonymFact:
       return add_given_synonym(*this, module, fact.data_synonym_fact());
     case pb::Fact::kValueIsFixedFact:
-      fixed_values[fact.value_is_fixed_fact().value_id()] = to_words(fact.value_is_fixed_fact().word());
-      return std::nullopt;
+      return add_given_fixed_value(*this, module, fact.value_is_fixed_fact());
     case pb::Fact::kIdEquationFact:
       return add_given_equation(*this, module, fact.id_equation_fact());
     case pb::Fact::kBlockIsDeadFact: {

@@ -79,6 +79,9 @@ Refusal apply_step(State& state, const pb::Transformation& step) {
   for (const Id id : state.module.undefined_ids()) {
     if (!state.module.def(id)) state.facts.forget(id);
   }
+  // An instruction that was rewritten, such as a phi with a new edge, may compute what no run has seen.
+  for (const InstHandle handle : state.module.journal())
+    state.facts.fixed_values.erase(Inst(&state.module, handle).id());
   return {};
 }
 

@@ -64,8 +64,9 @@ extern constexpr Kind kKind = define_kind<check, apply>({
     .sentence = "Adds the dead block {%fresh_id} after {%existing_block}.",
     .propose = propose,
     .weight = 20,
-    .follow_ups = "function_call store replace_boolean_constant_with_constant_binary "
-                  "replace_branch_from_dead_block_with_exit replace_opphi_id_from_dead_predecessor",
+    .follow_ups =
+        "compare_fixed_value add_dead_operation function_call store replace_boolean_constant_with_constant_binary "
+        "replace_branch_from_dead_block_with_exit replace_opphi_id_from_dead_predecessor",
 });
 
 }  // namespace morph::kinds::add_dead_block

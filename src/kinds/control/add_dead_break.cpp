@@ -43,7 +43,8 @@ extern constexpr Kind kKind = define_kind<check, apply>({
     .sentence = "Adds a break from {%from_block} to {%to_block} that is never taken.",
     .propose = propose,
     .weight = 30,
-    .follow_ups = "replace_boolean_constant_with_constant_binary swap_conditional_branch_operands add_opphi_synonym",
+    .follow_ups = "compare_fixed_value replace_boolean_constant_with_constant_binary swap_conditional_branch_operands "
+                  "add_opphi_synonym",
 });
 
 }  // namespace morph::kinds::add_dead_break

@@ -170,7 +170,17 @@ void chain_arms(Module& module, const Diamond& diamond, bool first_side) {
   module.rewrite(last.terminator(), spv::OpBranch, {diamond.join.id()});
 }
 
+// The arms now run where they never did.
+void forget_fixed_values(Facts& facts, const Diamond& diamond) {
+  for (const std::vector<Block>& arm : diamond.arms) {
+    for (const Block block : arm) {
+      for (const Inst inst : block.insts()) facts.fixed_values.erase(inst.id());
+    }
+  }
+}
+
 void apply(State& state, const Step& step, const Plan& plan) {
+  forget_fixed_values(state.facts, plan.diamond);
   const Id condition = plan.diamond.header.terminator()[0];
   replace_phis(state.module, step, plan.diamond, condition);
   chain_arms(state.module, plan.diamond, step.true_branch_first());

@@ -32,6 +32,15 @@ Id cancelling_operand(Proposer& p, Inst site, Type type) {
 
 }  // namespace
 
+Use any_boolean_use(Proposer& p) {
+  const auto is_boolean = [](Inst value) { return value.is(spv::OpConstantTrue, spv::OpConstantFalse); };
+  const Use newest = p.any_use(find_bool(p.state, p.random.coin()));
+  if (newest && newest.inst().is(spv::OpBranchConditional)) return newest;
+  const Inst branch = p.any_inst({spv::OpBranchConditional}, [&](Inst inst) { return is_boolean(inst.def(0)); });
+  if (branch) return {branch, 0};
+  return newest && !check_computed_replacement(p.state, newest) ? newest : any_replaceable_use(p, is_boolean);
+}
+
 Id any_uniform_constant(Proposer& p, Type type) {
   const UniformFact* fact = any_uniform(p, type, [](const UniformFact& /*any*/) { return true; });
   return fact == nullptr ? 0 : p.need_scalar(type.id(), fact->value.front() | uint64_t{fact->value.back()} << 32);

@@ -5,6 +5,9 @@
 // Hiding constants from a compiler. The steps nest: true becomes 12.0 > 6.0, whose operands become uniform loads.
 namespace morph::kinds {
 
+// A use of true or false. Conditions come first: a compiler folds a bare constant, and the dead code behind it is gone.
+Use any_boolean_use(Proposer& p);
+
 // The constant that a random uniform of that type is known to hold, or 0.
 Id any_uniform_constant(Proposer& p, Type type);
 

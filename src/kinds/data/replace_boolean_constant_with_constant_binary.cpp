@@ -1,8 +1,8 @@
 #include <algorithm>
-#include <cmath>
 #include <compare>
 
 #include "edit/new_uses.h"
+#include "kinds/data/number_order.h"
 #include "kinds/data/obfuscation.h"
 #include "kinds/data/synonym_steps.h"
 
@@ -36,23 +36,8 @@ constexpr Comparison kComparisons[] = {
 
 uint64_t bits_of(Inst constant) { return constant_bits(constant).value_or(0); }
 
-// Unordered unless both are finite.
 std::partial_ordering compare(Inst left, Inst right) {
-  const Type type = left.type();
-  const uint32_t width = type.width();
-  if (type.is_signed()) return sign_extend(bits_of(left), width) <=> sign_extend(bits_of(right), width);
-  if (type.is_int()) return bits_of(left) <=> bits_of(right);
-  const double a = float_value(bits_of(left), width);
-  const double b = float_value(bits_of(right), width);
-  return std::isfinite(a) && std::isfinite(b) ? a <=> b : std::partial_ordering::unordered;
-}
-
-// A device may take it for zero.
-bool is_denormal(Inst constant) {
-  const Type type = constant.type();
-  const uint64_t one = bits_of_one(type);
-  const uint64_t magnitude = bits_of(constant) & width_mask(type.width() - 1);
-  return type.is_float() && magnitude != 0 && magnitude < (one & -one);
+  return order_of(left.type(), bits_of(left), bits_of(right), left.type().is_signed());
 }
 
 Checked<Use> check(const State& state, const Step& step) {
@@ -71,7 +56,7 @@ Checked<Use> check(const State& state, const Step& step) {
   const std::partial_ordering order = compare(left, right);
   REQUIRE(order != std::partial_ordering::unordered, "float_not_finite");
   REQUIRE(comparison->holds(order) == constant.is(spv::OpConstantTrue), "comparison_gives_other_value");
-  REQUIRE_SAFE(!is_denormal(left) && !is_denormal(right), "denormal_compared");
+  REQUIRE_SAFE(!is_denormal(type, bits_of(left)) && !is_denormal(type, bits_of(right)), "denormal_compared");
   REQUIRE_SAFE(!state.facts.is_irrelevant(left) && !state.facts.is_irrelevant(right), "irrelevant_value_matters");
   return use;
 }
@@ -81,16 +66,6 @@ void apply(State& state, const Step& step, const Use& use) {
                     .value(to_opcode(step.opcode()), state.module.def(use.id()).type_id(),
                            step.fresh_id_for_binary_operation(), {step.lhs_id(), step.rhs_id()});
   state.module.set_operand(use.inst(), use.word(), id);
-}
-
-// Conditions come first: a compiler folds a bare constant, and the dead code behind it is gone.
-Use any_boolean_use(Proposer& p) {
-  const auto is_boolean = [](Inst value) { return value.is(spv::OpConstantTrue, spv::OpConstantFalse); };
-  const Use newest = p.any_use(find_bool(p.state, p.random.coin()));
-  if (newest && newest.inst().is(spv::OpBranchConditional)) return newest;
-  const Inst branch = p.any_inst({spv::OpBranchConditional}, [&](Inst inst) { return is_boolean(inst.def(0)); });
-  if (branch) return {branch, 0};
-  return newest && !check_computed_replacement(p.state, newest) ? newest : any_replaceable_use(p, is_boolean);
 }
 
 Type any_compared_type(Proposer& p) {

@@ -2,6 +2,8 @@
 
 #include <spirv/unified1/GLSL.std.450.h>
 
+#include <algorithm>
+
 namespace morph {
 namespace {
 
@@ -15,25 +17,19 @@ bool are_like_ints(Type a, Type b) {
 bool are_verdicts_on(Type result, Type operand) { return are_bools(result) && result.lanes() == operand.lanes(); }
 bool is_between(Word value, Word first, Word last) { return value >= first && value <= last; }
 
-bool operands_have_type(Inst inst, Type type, uint32_t first_word = 0) {
-  for (uint32_t word = first_word; word < inst.size(); ++word) {
-    if (inst.def(word).type() != type) return false;
-  }
-  return true;
+bool operands_have_type(const Operation& operation, Type type) {
+  return std::ranges::all_of(operation.operands, [&](Type operand) { return operand == type; });
 }
 
-bool operands_are_like_ints(Inst inst, Type type, uint32_t first_word) {
-  for (uint32_t word = first_word; word < inst.size(); ++word) {
-    if (!are_like_ints(inst.def(word).type(), type)) return false;
-  }
-  return true;
+bool operands_are_like_ints(const Operation& operation, Type type) {
+  return std::ranges::all_of(operation.operands, [&](Type operand) { return are_like_ints(operand, type); });
 }
 
-bool is_typed_glsl(Inst inst) {
-  const Word which = inst[1];
-  const Type result = inst.type();
-  const Type first = inst.def(2).type();
-  const bool on_floats = are_floats(result) && operands_have_type(inst, result, 2);
+bool is_typed_glsl(const Operation& operation) {
+  const Word which = operation.glsl;
+  const Type result = operation.result;
+  const Type first = operation.operand(0);
+  const bool on_floats = are_floats(result) && operands_have_type(operation, result);
   if (is_between(which, GLSLstd450Radians, GLSLstd450Log2)) return on_floats && result.width() <= 32;
   switch (which) {
     case GLSLstd450Round:
@@ -70,17 +66,17 @@ bool is_typed_glsl(Inst inst) {
     case GLSLstd450SMax:
     case GLSLstd450UClamp:
     case GLSLstd450SClamp:
-      return operands_are_like_ints(inst, result, 2);
+      return operands_are_like_ints(operation, result);
     case GLSLstd450FindILsb:
     case GLSLstd450FindSMsb:
     case GLSLstd450FindUMsb:
       return are_like_ints(first, result) && result.width() == 32;
     case GLSLstd450Length:
     case GLSLstd450Distance:
-      return are_floats(first) && first.scalar() == result && operands_have_type(inst, first, 2);
+      return are_floats(first) && first.scalar() == result && operands_have_type(operation, first);
     case GLSLstd450Refract:
-      return are_floats(result) && first == result && inst.def(3).type() == result &&
-             inst.def(4).type() == result.scalar();
+      return are_floats(result) && first == result && operation.operand(1) == result &&
+             operation.operand(2) == result.scalar();
     case GLSLstd450Determinant:
     case GLSLstd450MatrixInverse:
       return first.is_matrix() && first.part_count() == first.part().lanes() &&
@@ -147,12 +143,12 @@ bool is_typed_linear_algebra(spv::Op opcode, Type result, Type left, Type right)
 }
 
 // Vulkan has these at 32 bits only.
-bool is_typed_bit_field(Inst inst) {
-  const Type result = inst.type();
-  const uint32_t fields = inst.is(spv::OpBitFieldInsert) ? 2 : 1;
-  for (uint32_t word = 0; word < inst.size(); ++word) {
-    const Type operand = inst.def(word).type();
-    if (word < fields ? operand != result : !operand.is_int()) return false;
+bool is_typed_bit_field(const Operation& operation) {
+  const Type result = operation.result;
+  const uint32_t fields = operation.opcode == spv::OpBitFieldInsert ? 2 : 1;
+  for (size_t index = 0; index < operation.operands.size(); ++index) {
+    const Type operand = operation.operand(index);
+    if (index < fields ? operand != result : !operand.is_int()) return false;
   }
   return are_ints(result) && result.width() == 32;
 }
@@ -193,21 +189,31 @@ bool is_typed_integer_or_logic(spv::Op opcode, Type result, Type first, Type las
   }
 }
 
-bool is_typed_arithmetic(Inst inst) {
-  const spv::Op opcode = inst.opcode();
-  const Type result = inst.type();
-  const Type first = inst.def(0).type();
-  const Type second = inst.def(1).type();
+Operation operation_of(Inst inst) {
+  const bool is_extended = inst.is(spv::OpExtInst);
+  const bool is_glsl = is_extended && inst.module().instruction_set(inst[0]) == InstructionSet::Glsl;
+  Operation operation{inst.opcode(), is_glsl ? inst[1] : 0, inst.type(), {}};
+  for (uint32_t word = is_extended ? 2 : 0; word < inst.size(); ++word)
+    operation.operands.push_back(inst.def(word).type());
+  return operation;
+}
+
+bool is_typed_arithmetic(const Operation& operation) {
+  const spv::Op opcode = operation.opcode;
+  const Type result = operation.result;
+  const Type first = operation.operand(0);
+  const Type second = operation.operand(1);
   if (opcode == spv::OpTranspose || is_between(opcode, spv::OpVectorTimesScalar, spv::OpDot)) {
     return is_typed_linear_algebra(opcode, result, first, second);
   }
-  if (inst.is(spv::OpIsNan, spv::OpIsInf) || is_between(opcode, spv::OpFOrdEqual, spv::OpFUnordGreaterThanEqual)) {
-    return are_verdicts_on(result, first) && are_floats(first) && operands_have_type(inst, first);
+  if (is_between(opcode, spv::OpIsNan, spv::OpIsInf) ||
+      is_between(opcode, spv::OpFOrdEqual, spv::OpFUnordGreaterThanEqual)) {
+    return are_verdicts_on(result, first) && are_floats(first) && operands_have_type(operation, first);
   }
-  if (is_between(opcode, spv::OpBitFieldInsert, spv::OpBitReverse)) return is_typed_bit_field(inst);
+  if (is_between(opcode, spv::OpBitFieldInsert, spv::OpBitReverse)) return is_typed_bit_field(operation);
   switch (opcode) {
     case spv::OpExtInst:
-      return inst.module().instruction_set(inst[0]) == InstructionSet::Glsl && is_typed_glsl(inst);
+      return is_typed_glsl(operation);
     case spv::OpBitCount:
       return are_like_ints(first, result) && first.width() == 32;
     case spv::OpIAddCarry:
@@ -223,7 +229,7 @@ bool is_typed_arithmetic(Inst inst) {
     case spv::OpFDiv:
     case spv::OpFRem:
     case spv::OpFMod:
-      return are_floats(result) && operands_have_type(inst, result);
+      return are_floats(result) && operands_have_type(operation, result);
     case spv::OpQuantizeToF16:
     case spv::OpDPdx:
     case spv::OpDPdy:
@@ -234,7 +240,7 @@ bool is_typed_arithmetic(Inst inst) {
       return result.is_bool() && first.is_vector() && are_bools(first);
     default:
       return is_typed_conversion(opcode, result, first) ||
-             is_typed_integer_or_logic(opcode, result, first, inst.size() == 1 ? first : second);
+             is_typed_integer_or_logic(opcode, result, first, operation.operands.size() == 1 ? first : second);
   }
 }
 

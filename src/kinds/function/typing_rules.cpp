@@ -189,9 +189,9 @@ bool is_well_typed(const Draft& draft, Inst inst) {
     case spv::OpDPdx:
     case spv::OpDPdy:
     case spv::OpFwidth:
-      return !is_kernel(recipient) && is_typed_arithmetic(inst);
+      return !is_kernel(recipient) && is_typed_arithmetic(operation_of(inst));
     default:
-      return is_typed_arithmetic(inst);
+      return is_typed_arithmetic(operation_of(inst));
   }
 }
 

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "facts/fixed_values.h"
+#include "kinds/proposer.h"
+
+namespace morph::kinds {
+
+// The bits of a value that is known to be fixed and that a step may rely on.
+Checked<uint64_t> check_fixed(const State& state, Inst value);
+// The same, for the scalar constant that it is compared with.
+Checked<uint64_t> check_counterpart(const State& state, Inst constant, Inst value);
+
+// Such a value, or nothing after a few misses.
+Inst any_fixed_value(Proposer& p, const Sampler::Filter& accept);
+
+}  // namespace morph::kinds
