@@ -20,6 +20,7 @@ struct CompareRequest {
   Path first;
   Path second;
   std::vector<std::string> on;
+  bool force = false;
   RunArguments common;
 };
 
@@ -71,6 +72,15 @@ void print_comparison(const Comparison& comparison, const PlacedRun& first, cons
   }
 }
 
+// One module may run on any inputs, but a bound variant need not agree with another module on them.
+void check_bindings(const CompareRequest& request, const run::Inputs& inputs) {
+  for (const Path& module : {request.first, request.second}) {
+    const auto problem = module.empty() ? std::nullopt : request.common.binding_problem(module, inputs);
+    if (problem && !request.second.empty() && !request.force) fail("{}, or go on with --force", *problem);
+    if (problem) fmt::print(stderr, "Warning: {}\n", *problem);
+  }
+}
+
 int compare_modules(CompareRequest request) {
   if (request.on.size() > 2) fail("--on can be given twice at most");
   if (request.second.empty() && request.on.size() < 2) fail("compare needs two modules, or one module and --on twice");
@@ -80,6 +90,7 @@ int compare_modules(CompareRequest request) {
   const std::array modules = {common.read_module(request.first, places[0]),
                               common.read_module(request.second.empty() ? request.first : request.second, places[1])};
   run::Inputs inputs = common.choose_inputs(modules[0], request.first);
+  check_bindings(request, inputs);
   try {
     run::complete_inputs(modules[1], common.seed, inputs);
   } catch (const Error& error) {
@@ -108,6 +119,7 @@ Action compare_command(Command& command) {
   command.option("second", request->second, "FILE", "Another. Default: the first again");
   command.option("--on", request->on, "PLACE",
                  "interpreter (the default), vulkan or vulkan=MANIFEST. Given twice: one place for each run");
+  command.flag("--force", request->force, "Compares a variant even on inputs that it is not bound to");
   request->common.declare(command);
   command.footer(
       "Examples:\n  spirv-morph compare shader.spv variant.spv --on vulkan\n"

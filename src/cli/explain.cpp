@@ -8,6 +8,7 @@
 #include "engine/diff.h"
 #include "engine/replay.h"
 #include "engine/sentence.h"
+#include "engine/unbind.h"
 #include "kinds/registry.h"
 #include "log/log_file.h"
 
@@ -42,8 +43,16 @@ int explain(const ExplainArguments& arguments) {
                applied ? "" : fmt::format(" (Skipped: {}.)", refusal));
   }
   if (arguments.json) {
-    print_json({{"steps", steps}, {"warnings", notes_as_json(result.warnings)}, {"diff", diff}});
+    print_json({{"steps", steps},
+                {"warnings", notes_as_json(result.warnings)},
+                {"diff", diff},
+                {"bound_to_inputs", is_bound(log)}});
     return 0;
+  }
+  if (is_bound(log)) {
+    fmt::print(
+        "\nThe log is bound: its steps rest on facts from a run, so the variant is equivalent to the original only for "
+        "the inputs of that run.\n");
   }
   if (!diff.empty()) fmt::print("\n--- original\n+++ variant\n{}", diff);
   if (!result.warnings.empty()) print_replay_notes(result);

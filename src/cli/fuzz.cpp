@@ -12,6 +12,7 @@
 #include "engine/generate.h"
 #include "log/log_file.h"
 #include "run/inputs_file.h"
+#include "run/run_facts.h"
 #include "run/subject.h"
 
 namespace morph::cli {
@@ -22,6 +23,7 @@ struct FuzzArguments {
   Path output;
   Path facts;
   Path inputs;
+  bool run_facts = false;
   std::optional<Path> donors;
   bool no_donors = false;
   std::optional<uint64_t> seed;
@@ -43,20 +45,33 @@ Path variant_path(const FuzzArguments& arguments, uint64_t seed) {
   return Path(output).replace_extension(fmt::format(".{}{}", seed, output.extension().string()));
 }
 
+// Gives the inputs as JSON if the original now has facts from a run on them, and otherwise nothing.
+std::string bind_original(Original& original, const FuzzArguments& arguments) {
+  if (arguments.inputs.empty() && !arguments.run_facts) return "";
+  const std::string name = arguments.inputs.string();
+  const run::InputOptions made_up{.pinned = run::pinned_values(original.state.facts)};
+  const Module& module = original.state.module;
+  const run::Inputs inputs =
+      name.empty() ? run::make_inputs(module, made_up)
+                   : run::parse_inputs(read_file(arguments.inputs, kMaxTextBytes), name, module, made_up).inputs;
+  run::bind_to_inputs(original, inputs, name.empty() ? "the made-up inputs" : name);
+  if (!arguments.run_facts) return "";
+  const auto doubt = run::bind_to_run(original, inputs);
+  if (doubt) fmt::print(stderr, "Warning: a run of {} gives no facts: {}\n", original.name, *doubt);
+  return doubt ? "" : run::inputs_as_json(module, inputs);
+}
+
 int fuzz(FuzzArguments& arguments) {
   GenerateOptions& options = arguments.generate;
   if (options.steps && (*options.steps == 0 || *options.steps > kMaxSteps)) {
     fail("--steps must be from 1 to the limit of {}", kMaxSteps);
   }
   if (arguments.count == 0U) fail("--count must be at least 1");
+  if (arguments.run_facts && options.classic)
+    fail("--run-facts cannot go with --classic: spirv-fuzz lacks these facts");
   options.features = within(arguments.validator.target_env, parse_features(arguments.allow));
   Original original = read_original(arguments.input, arguments.validator, arguments.facts);
-  if (!arguments.inputs.empty()) {
-    const std::string name = arguments.inputs.string();
-    const run::InputOptions made_up{.pinned = run::pinned_values(original.state.facts)};
-    const std::string text = read_file(arguments.inputs, kMaxTextBytes);
-    run::bind_to_inputs(original, run::parse_inputs(text, name, original.state.module, made_up).inputs, name);
-  }
+  const std::string bound_inputs = bind_original(original, arguments);
   Donors donors;
   if (!arguments.no_donors)
     donors = arguments.donors ? read_donors(*arguments.donors, arguments.validator) : bundled_donors();
@@ -79,6 +94,8 @@ int fuzz(FuzzArguments& arguments) {
     const Variant variant = generate(original, options);
     const Path path = variant_path(arguments, options.seed);
     write_variant(original, variant, path);
+    const Path inputs_path = bound_inputs.empty() ? Path() : Path(path).replace_extension(".inputs.json");
+    if (!inputs_path.empty()) write_file(inputs_path, bound_inputs);
     const int steps = variant.log.transformation_size();
     if (arguments.json) {
       variants.push_back({{"module", path},
@@ -86,8 +103,10 @@ int fuzz(FuzzArguments& arguments) {
                           {"seed", options.seed},
                           {"steps", steps},
                           {"target_env", admitting(variant.words, original.validator).target_env}});
+      if (!inputs_path.empty()) variants.back()["bound_inputs"] = inputs_path;
     } else {
-      fmt::print("{}: {} steps, seed {}\n", path.string(), steps, options.seed);
+      fmt::print("{}: {} steps, seed {}{}{}\n", path.string(), steps, options.seed,
+                 inputs_path.empty() ? "" : ", equivalent only on ", inputs_path.string());
     }
   }
   if (arguments.json) print_json({{"target_env", original.validator.target_env}, {"variants", variants}});
@@ -114,6 +133,9 @@ Action fuzz_command(Command& command) {
   command.option("--inputs", arguments->inputs, "FILE",
                  "Inputs, as 'run' saves them, or a GraphicsFuzz shader job. Their uniform values become facts, so the "
                  "variants are equivalent on those values only");
+  command.flag("--run-facts", arguments->run_facts,
+               "Runs the original on --inputs, or on made-up ones, and uses the code that never runs and the values "
+               "that never vary. The variants are equivalent on those inputs only, which are saved beside each");
   command.option("--kind", options.only_kinds, "NAME", "Proposes only this kind, and what it needs. Repeatable");
   declare_allow(command, arguments->allow, "none");
   command.flag("--all-kinds", options.all_proposers, "Proposes every kind, instead of a random subset");

@@ -135,6 +135,8 @@ int run_module(const RunRequest& request) {
   check_run_outputs(request, place);
   const Module module = request.common.read_module(request.module, place);
   const run::Inputs inputs = request.common.choose_inputs(module, request.module);
+  if (const auto problem = request.common.binding_problem(request.module, inputs))
+    fmt::print(stderr, "Warning: {}\n", *problem);
   const run::Interface interface = run::reflect(module, inputs);
   if (!request.png.empty()) check_has_picture(request, interface);
   if (!request.amber.empty()) export_amber(request, module, inputs);

@@ -7,6 +7,7 @@
 #include "run/compare.h"
 #include "run/inputs_file.h"
 #include "run/interpreter/interpreter.h"
+#include "run/run_facts.h"
 #include "run/subject.h"
 #include "run/vulkan/drivers.h"
 #include "spirv/module_file.h"
@@ -14,15 +15,18 @@
 namespace morph::cli {
 namespace {
 
+bool names_log(const Path& path) { return path.extension().string().starts_with(".transformations"); }
+
+bool has_content(const Path& path) { return std::filesystem::exists(path) && !std::filesystem::is_empty(path); }
+
 // The uniform values that must hold whatever the inputs are: those of the given facts or log, else of the facts beside
 // the module, else of the log beside it, so that a variant runs on the values that it was made for.
 std::vector<run::UniformValue> pinned_values_for(const Module& module, const Path& module_path, Path source) {
   for (const Path& beside : {facts_path_for(module_path), log_path_for(module_path)}) {
-    if (source.empty() && std::filesystem::exists(beside) && !std::filesystem::is_empty(beside)) source = beside;
+    if (source.empty() && has_content(beside)) source = beside;
   }
   if (source.empty()) return {};
-  const bool is_log = source.extension().string().starts_with(".transformations");
-  const pb::FactSequence given = is_log ? read_log(source).provenance().facts() : read_facts(source);
+  const pb::FactSequence given = names_log(source) ? read_log(source).provenance().facts() : read_facts(source);
   Facts facts;
   for (const pb::Fact& fact : given.fact()) {
     const auto problem = fact.has_constant_uniform_fact() ? facts.add_given(module, fact) : std::nullopt;
@@ -98,6 +102,14 @@ run::Inputs RunArguments::choose_inputs(const Module& module, const Path& module
   if (size) loaded.inputs.size = *size;
   if (!save_inputs.empty()) write_file(save_inputs, run::inputs_as_json(module, loaded.inputs));
   return std::move(loaded.inputs);
+}
+
+std::optional<std::string> RunArguments::binding_problem(const Path& module_path, const run::Inputs& chosen) const {
+  const Path log = names_log(facts) ? facts : log_path_for(module_path);
+  if (!has_content(log) || !run::is_bound_elsewhere(read_log(log), chosen)) return std::nullopt;
+  return fmt::format(
+      "{}: the variant is equivalent only on the inputs that were saved with it; give those with --inputs",
+      log.string());
 }
 
 PlacedRun run_at(const Place& place, const Module& module, const run::Inputs& inputs, const RunArguments& arguments,

@@ -40,6 +40,8 @@ struct RunArguments {
   Module read_module(const Path& path, const Place& place) const;
   // Saves them too, if asked.
   run::Inputs choose_inputs(const Module& module, const Path& module_path) const;
+  // A line that says so, if the given log or the one beside the module is bound to other inputs.
+  std::optional<std::string> binding_problem(const Path& module_path, const run::Inputs& chosen) const;
 };
 
 struct PlacedRun {

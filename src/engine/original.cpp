@@ -44,6 +44,7 @@ pb::Provenance Original::provenance() const {
   record.set_tool_version(kVersion);
   record.set_input_hash(hash());
   *record.mutable_facts() = facts;
+  record.set_bound_inputs_hash(bound_inputs_hash);
   pb::ValidatorOptions& options = *record.mutable_validator();
   options.set_target_env(validator.target_env);
   options.set_before_hlsl_legalization(validator.before_hlsl_legalization);
@@ -86,6 +87,7 @@ Original make_original_for(const Log& log, std::string name, Words words, const 
   const pb::Provenance& record = log.provenance();
   Original original = make_original(std::move(name), std::move(words), combined(settings, record.validator()));
   add_facts(original, record.facts(), "the log");
+  original.bound_inputs_hash = record.bound_inputs_hash();
   return original;
 }
 

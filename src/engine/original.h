@@ -16,6 +16,8 @@ struct Original {
   ValidatorSettings validator;
   pb::FactSequence facts;
   State state;
+  // Set where some of the facts come from a run on the inputs with this hash.
+  std::string bound_inputs_hash;
 
   // Ignores the header, which differs between assemblers.
   std::string hash() const;

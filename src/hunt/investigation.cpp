@@ -6,6 +6,7 @@
 #include <set>
 
 #include "engine/sentence.h"
+#include "engine/unbind.h"
 #include "hunt/results/script.h"
 #include "hunt/stopwatch.h"
 #include "hunt/text.h"
@@ -226,6 +227,7 @@ Evidence Investigation::evidence_of(const Variant& variant, const Blame& blame) 
   finding.commands = plain_commands(finding, evidence.recipe);
   finding.shader = printable(trial_.shader->original.name);
   finding.seed = variant.log.provenance().seed();
+  finding.bound_to_inputs = is_bound(variant.log);
   finding.steps_at_start = static_cast<uint32_t>(variant.log.transformation_size());
   finding.original_seconds = trial_.baseline.value_or(Baseline()).cpu_seconds;
   return evidence;

@@ -92,8 +92,10 @@ class Job {
     if (!generation.steps) generation.steps = drawn_steps(random, target.spec());
     Steering steering = ledger_.steering(target.spec().name, turn.place, random);
     if (generation.only_kinds.empty()) generation.avoided_kinds = std::move(steering.kinds);
-    Variant variant = generate(ready->shader->original, generation);
-    const Trial trial{ready->shader, target.draw_flags(random, steering.passes), ready->baseline};
+    const bool is_bound = ready->shader->with_run_facts && !generation.classic && random.coin();
+    const Shader* shader = is_bound ? ready->shader->with_run_facts.get() : ready->shader;
+    Variant variant = generate(shader->original, generation);
+    const Trial trial{shader, target.draw_flags(random, steering.passes), ready->baseline};
     Observation seen = target.test(variant.words, trial);
     count_kinds(variant.log);
     if (seen.verdict == Verdict::None) ledger_.count_no_verdict(target.spec().name, seen.detail);

@@ -8,6 +8,7 @@
 #include "log/log_file.h"
 #include "run/inputs_file.h"
 #include "run/process.h"
+#include "run/run_facts.h"
 #include "run/subject.h"
 #include "spirv/module_file.h"
 
@@ -78,6 +79,24 @@ Shader on_made_up_inputs(Original original, uint64_t seed, uint32_t size) {
   return make_shader(std::move(original), std::move(inputs));
 }
 
+Shader on_its_inputs(const Path& path, const ValidatorSettings& settings, uint32_t size) {
+  const bool is_glsl = is_glsl_name(path);
+  Original original = is_glsl ? compiled_original(path, settings) : read_original(path, settings);
+  const Path given = (is_glsl ? path : Path(path).replace_extension()).string() + ".inputs.json";
+  if (std::filesystem::exists(given)) {
+    const run::InputOptions options{.size = size, .pinned = run::pinned_values(original.state.facts)};
+    run::Inputs inputs =
+        run::parse_inputs(read_file(given, kMaxTextBytes), given.string(), original.state.module, options).inputs;
+    run::bind_to_inputs(original, inputs, given.string());
+    return make_shader(std::move(original), std::move(inputs));
+  }
+  Shader first = on_made_up_inputs(original, 0, size);
+  for (uint64_t seed = 1; first.expected.status == run::Status::UndefinedBehaviour && seed < kInputSeedsTried; ++seed) {
+    if (Shader other = on_made_up_inputs(original, seed, size); other.is_judged()) return other;
+  }
+  return first;
+}
+
 }  // namespace
 
 std::vector<Path> shader_files(const std::vector<Path>& places) {
@@ -115,21 +134,11 @@ Shader make_shader(Original original, run::Inputs inputs) {
 }
 
 Shader read_shader(const Path& path, const ValidatorSettings& settings, uint32_t size) {
-  const bool is_glsl = is_glsl_name(path);
-  Original original = is_glsl ? compiled_original(path, settings) : read_original(path, settings);
-  const Path given = (is_glsl ? path : Path(path).replace_extension()).string() + ".inputs.json";
-  if (std::filesystem::exists(given)) {
-    const run::InputOptions options{.size = size, .pinned = run::pinned_values(original.state.facts)};
-    run::Inputs inputs =
-        run::parse_inputs(read_file(given, kMaxTextBytes), given.string(), original.state.module, options).inputs;
-    run::bind_to_inputs(original, inputs, given.string());
-    return make_shader(std::move(original), std::move(inputs));
-  }
-  Shader first = on_made_up_inputs(original, 0, size);
-  for (uint64_t seed = 1; first.expected.status == run::Status::UndefinedBehaviour && seed < kInputSeedsTried; ++seed) {
-    if (Shader other = on_made_up_inputs(original, seed, size); other.is_judged()) return other;
-  }
-  return first;
+  Shader shader = on_its_inputs(path, settings, size);
+  if (!shader.is_judged()) return shader;
+  auto bound = std::make_shared<Shader>(shader);
+  if (!run::bind_to_run(bound->original, bound->inputs)) shader.with_run_facts = std::move(bound);
+  return shader;
 }
 
 }  // namespace morph::hunt

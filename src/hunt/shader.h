@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+
 #include "engine/original.h"
 #include "run/outcome.h"
 
@@ -14,6 +16,8 @@ struct Shader {
   std::string unjudged_because;
   // Enough for the interpreter to run it.
   uint64_t fuel = 0;
+  // The same shader with the facts from a run on its inputs. Null if there are none.
+  std::shared_ptr<const Shader> with_run_facts;
 
   bool is_judged() const { return unjudged_because.empty(); }
 };

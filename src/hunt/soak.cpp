@@ -8,6 +8,7 @@
 #include "kinds/registry.h"
 #include "log/fields.h"
 #include "log/log_file.h"
+#include "run/run_facts.h"
 #include "run/subject.h"
 #include "spirv/environment.h"
 
@@ -49,6 +50,7 @@ class SoakRun {
       return;
     }
     if (options.interpret) expected_ = run::interpret(original_.state.module, inputs_);
+    if (expected_.status == run::Status::Result && options.generate.seed % 2 == 1) run::bind_to_run(original_, inputs_);
   }
 
   SoakTally run() {

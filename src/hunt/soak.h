@@ -50,6 +50,7 @@ struct SoakTally {
 };
 
 // One variant from options.generate.seed, on inputs made up from the same seed, and its subsequences.
+// An odd seed uses the facts from a run on them.
 SoakTally soak(Original original, const SoakOptions& options);
 
 }  // namespace morph::hunt

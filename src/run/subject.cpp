@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "facts/fixed_values.h"
 
 namespace morph::run {
 namespace {
@@ -52,6 +53,9 @@ Claims claims_of(const State& state) {
   const Module& module = state.module;
   Claims claims;
   claims.dead_blocks = state.facts.dead_blocks.ids();
+  for (const auto& entry : state.facts.fixed_values) {
+    claims.fixed_values.push_back({entry.first, fixed_bits(state.facts, module.def(entry.first)).value_or(0)});
+  }
   for (const std::vector<Part>& members : state.facts.synonyms.classes()) {
     for (size_t i = 0; i < members.size(); ++i) {
       const Inst later = module.def(members[i].id);

@@ -14,6 +14,8 @@
 #include "hunt/soak.h"
 #include "kinds/registry.h"
 #include "log/log_file.h"
+#include "run/run_facts.h"
+#include "run/subject.h"
 #include "spirv/environment.h"
 #include "support/places.h"
 
@@ -66,12 +68,14 @@ TEST(Generate, EveryKindIsProposedExplainedAndWrittenAsProtobufWritesJson) {
   std::set<std::string_view> seen;
   uint64_t seed = 0;
   for (const Path& shader : bundled_shaders()) {
-    const Variant variant = generate(read_original(shader), {.seed = ++seed,
-                                                             .steps = 2500,
-                                                             .donors = &donors,
-                                                             .features = every_feature(),
-                                                             .inexact_floats = true,
-                                                             .all_proposers = true});
+    Original original = read_original(shader);
+    run::bind_to_run(original, run::bind_to_made_up_inputs(original, 0, 4));
+    const Variant variant = generate(original, {.seed = ++seed,
+                                                .steps = 2500,
+                                                .donors = &donors,
+                                                .features = every_feature(),
+                                                .inexact_floats = true,
+                                                .all_proposers = true});
     for (const pb::Transformation& step : variant.log.transformation()) {
       if (seen.insert(kind_of(step)->name).second) {
         EXPECT_TRUE(sentence_for(step).ends_with('.')) << sentence_for(step);

@@ -12,6 +12,7 @@
 #include "engine/shrink/simpler_steps.h"
 #include "engine/shrink/step_graph.h"
 #include "engine/shrink/tester.h"
+#include "engine/unbind.h"
 #include "spirv/environment.h"
 
 namespace morph {
@@ -271,7 +272,10 @@ class Shrinker {
 
 ShrinkResult shrink(const Original& original, const Log& log, const InterestingnessTest& test,
                     const ShrinkOptions& options) {
-  return Shrinker(original, log, test, options).run();
+  ShrinkResult result = Shrinker(original, log, test, options).run();
+  if (drop_unused_run_facts(original, result.best) && options.on_progress)
+    options.on_progress(result.best, result.tests);
+  return result;
 }
 
 }  // namespace morph

@@ -14,6 +14,7 @@
 #include "run/compare.h"
 #include "run/inputs_file.h"
 #include "run/picture.h"
+#include "run/run_facts.h"
 #include "spirv/environment.h"
 #include "spirv/module_file.h"
 
@@ -148,6 +149,7 @@ StoredCase read_case(const Path& folder) {
   const Path inputs_path = folder / "inputs.json";
   const std::string text = read_file(inputs_path, 16 * kMaxTextBytes);
   run::Inputs inputs = run::parse_inputs(text, inputs_path.string(), original.state.module).inputs;
+  if (run::is_bound_elsewhere(log, inputs)) fail("{}: the variant is bound to other inputs", inputs_path.string());
   return {make_shader(std::move(original), std::move(inputs)), std::move(log),
           read_module_file(folder / "variant.spv")};
 }

@@ -88,7 +88,8 @@ nlohmann::json finding_as_json(const Finding& finding) {
                            {"tool_version", kVersion},
                            {"target", spec_as_json(finding.target)},
                            {"verdict", verdict_name(finding.verdict)},
-                           {"title", finding.title()}};
+                           {"title", finding.title()},
+                           {"bound_to_inputs", finding.bound_to_inputs}};
   visit_plain_fields(finding, [&](const char* key, const auto& member) { record[key] = member; });
   return record;
 }
@@ -109,6 +110,7 @@ Finding read_record(const Path& path, void (*read_rest)(const nlohmann::json&, F
     const auto verdict = failure_named(record.at("verdict").get<std::string>());
     if (!verdict) fail("its verdict is unknown");
     finding.verdict = *verdict;
+    finding.bound_to_inputs = record.value("bound_to_inputs", false);
     read_rest(record, finding);
     return finding;
   } catch (const std::exception& error) {

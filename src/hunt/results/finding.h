@@ -32,6 +32,8 @@ struct Finding : Symptom {
   std::string shader;
   uint64_t seed = 0;
   uint32_t steps_at_start = 0;
+  // Its steps rest on facts from a run, so the variant keeps the result only for the stored inputs.
+  bool bound_to_inputs = false;
   // Empty until it is shrunk.
   std::vector<Step> steps;
   // The kinds of those steps, without the ones that only prepare the ground. Sorted.

@@ -63,9 +63,7 @@ std::string how_it_was_made(const Path& folder, const Finding& finding) {
                      folded("The diff", text_if_present(folder / "variant.diff"), "diff"));
 }
 
-}  // namespace
-
-std::string account_of(const Finding& finding) {
+std::string account_of_failure(const Finding& finding) {
   if (finding.is_own_bug()) {
     return "These steps should keep a shader valid and its result the same, and do not. This is a bug in spirv-morph, "
            "not in a target.";
@@ -88,6 +86,15 @@ std::string account_of(const Finding& finding) {
       "The module passes spirv-val and has a defined result in spirv-morph's reference interpreter. {} gives another. "
       "Only values that Vulkan pins down exactly are compared.",
       route);
+}
+
+}  // namespace
+
+std::string account_of(const Finding& finding) {
+  constexpr const char* kBound =
+      " The variant is equivalent to the original for the stored inputs only (inputs.json): it changes code that they "
+      "never run, or relies on values that they never vary.";
+  return account_of_failure(finding) + (finding.bound_to_inputs ? kBound : "");
 }
 
 void write_issue(const Path& folder, const Finding& finding) {

@@ -86,6 +86,10 @@ class SpirvCross : public Compiler {
       }
     } else if (back.end == run::ProcessResult::End::Exited) {
       seen.log = back.out + back.err;
+      // GLSL forbids in code that never runs what SPIR-V only leaves undefined.
+      if (mentions_any(seen.log, std::array<std::string_view, 1>{"index out of range"})) {
+        return seen.conclude(Verdict::None, "a constant index is out of range");
+      }
       judge_rejection(seen, back.describe_end());
       // For an original, the cause is as likely to be a feature that this glslang lacks.
       if (seen.verdict == Verdict::Rejected && trial.baseline) seen.verdict = Verdict::InvalidOutput;
