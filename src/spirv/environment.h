@@ -13,18 +13,18 @@ constexpr Word kNewestVersion = spirv_version(1, 6);
 constexpr Word minor_version_of(Word version) { return version >> 8 & 0xff; }
 
 // The only ones that a step adds. Each allows new instructions or types, and leaves the meaning of others alone.
-constexpr std::array kAddableCapabilities = {spv::CapabilityInt8,
-                                             spv::CapabilityInt16,
-                                             spv::CapabilityInt64,
-                                             spv::CapabilityFloat16,
-                                             spv::CapabilityFloat64,
-                                             spv::CapabilityGroupNonUniformVote,
-                                             spv::CapabilityGroupNonUniformArithmetic,
-                                             spv::CapabilityGroupNonUniformBallot,
-                                             spv::CapabilityGroupNonUniformQuad,
-                                             spv::CapabilityVariablePointersStorageBuffer,
-                                             spv::CapabilityVariablePointers,
-                                             spv::CapabilityDemoteToHelperInvocation};
+inline constexpr std::array kAddableCapabilities = {spv::CapabilityInt8,
+                                                    spv::CapabilityInt16,
+                                                    spv::CapabilityInt64,
+                                                    spv::CapabilityFloat16,
+                                                    spv::CapabilityFloat64,
+                                                    spv::CapabilityGroupNonUniformVote,
+                                                    spv::CapabilityGroupNonUniformArithmetic,
+                                                    spv::CapabilityGroupNonUniformBallot,
+                                                    spv::CapabilityGroupNonUniformQuad,
+                                                    spv::CapabilityVariablePointersStorageBuffer,
+                                                    spv::CapabilityVariablePointers,
+                                                    spv::CapabilityDemoteToHelperInvocation};
 
 // The first environment, of Vulkan or of plain SPIR-V, that takes this version.
 std::string environment_for(Word version, bool vulkan);
