@@ -29,7 +29,17 @@ Original bundled_original(const std::string& file_name) { return read_original(b
 
 Variant with_a_few_steps(const Original& original, uint64_t seed, uint32_t steps) {
   const Donors donors{{{original.name, original.state.module}}};
-  return generate(original, {.seed = seed, .steps = steps, .donors = &donors, .follow_ups = false});
+  return generate(original,
+                  {.seed = seed, .steps = steps, .donors = &donors, .features = every_feature(), .follow_ups = false});
+}
+
+bool are_small(const run::Inputs& inputs) {
+  constexpr size_t kMostBytes = 32768;
+  size_t bytes = inputs.push_constants.size();
+  for (const auto& entry : inputs.buffers) bytes += entry.second.size();
+  for (const auto& entry : inputs.images) bytes += entry.second.texels.size();
+  for (const auto& entry : inputs.locations) bytes += entry.second.size() * sizeof(run::LocationValue);
+  return bytes <= kMostBytes;
 }
 
 void require_valid(const Original& original, const Module& variant) {

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "engine/generate.h"
+#include "run/inputs.h"
 
 // Seeds from the project's own files, and the checks that several targets share.
 namespace morph::fuzz {
@@ -19,6 +20,9 @@ Original bundled_original(const std::string& file_name);
 
 // Few enough to be quick. The original is its own donor.
 Variant with_a_few_steps(const Original& original, uint64_t seed, uint32_t steps);
+
+// Under the sanitizers, going through megabytes would pass for a hang.
+bool are_small(const run::Inputs& inputs);
 
 void require_valid(const Original& original, const Module& variant);
 

@@ -11,8 +11,6 @@ namespace {
 
 constexpr const char* kInputsName = "the-inputs";
 constexpr uint64_t kFuelForInputs = 1000;
-// Without optimisation, printing a few more megabytes would pass for a hang.
-constexpr size_t kMostBytesSaved = 4096;
 
 constexpr const char* kEveryKey = R"({"spirv_morph_inputs": 1, "entry_point": "main", "groups": [2, 1, 1], "size": 2,
   "vertex_count": 2, "specialisations": [{"id": 0, "i32": 3}], "push_constants": {"size": 8, "data": [{"u16": [7]}]},
@@ -22,14 +20,6 @@ constexpr const char* kEveryKey = R"({"spirv_morph_inputs": 1, "entry_point": "m
 constexpr const char* kShaderJob = R"({"first": {"func": "glUniform2f", "args": [0.0, 1.0], "binding": 0},
   "second": {"func": "glUniformMatrix2fv", "args": [1, 2, 3, 4]}, "$compute": {"num_groups": [1, 1, 1],
   "buffer": {"binding": 0, "fields": [{"type": "int", "data": [1, 2]}, {"type": "vec3", "data": [1.0, 2.0, 3.0]}]}}})";
-
-size_t bytes_in(const run::Inputs& inputs) {
-  size_t bytes = inputs.push_constants.size();
-  for (const auto& entry : inputs.buffers) bytes += entry.second.size();
-  for (const auto& entry : inputs.images) bytes += entry.second.texels.size();
-  for (const auto& entry : inputs.locations) bytes += entry.second.size() * sizeof(run::LocationValue);
-  return bytes;
-}
 
 class InputsTarget : public Target {
  public:
@@ -50,7 +40,7 @@ class InputsTarget : public Target {
       return run::parse_inputs(text, kInputsName, module, {.size = 2}).inputs;
     };
     const auto inputs = unless_refused(kInputsName, [&] { return parse(input.substr(1)); });
-    if (!inputs || bytes_in(*inputs) > kMostBytesSaved) return;
+    if (!inputs || !are_small(*inputs)) return;
     if (parse(run::inputs_as_json(module, *inputs)) != *inputs) report_bug("saved inputs load as other inputs");
     run::interpret(module, *inputs, {.fuel = kFuelForInputs});
   }

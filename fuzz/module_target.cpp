@@ -21,6 +21,8 @@ constexpr uint64_t kFuelForAModule = 3000;
 
 void test_variant(const Original& original, const std::optional<run::Inputs>& inputs, const run::Outcome& expected) {
   const Variant variant = with_a_few_steps(original, hash_words(original.words), kStepsOnAModule);
+  // If there is a bug, this is what shows it.
+  write_file("last.transformations", variant.log.SerializeAsString());
   const Replay again = replay(original, variant.log);
   if (again.variant.words != variant.words) report_bug("the log does not replay to the variant");
   require_valid(original, again.state.module);
@@ -36,8 +38,8 @@ void test_valid_module(Original& original) {
     require_valid(original, Module(*red));
   }
   const auto inputs = unless_refused("", [&] { return run::bind_to_made_up_inputs(original, 1, 1); });
-  run::Outcome expected;
-  if (inputs) {
+  run::Outcome expected{run::Status::Inconclusive};
+  if (inputs && are_small(*inputs)) {
     expected = run::interpret(module, *inputs, {.fuel = kFuelForAModule});
     unless_refused("", [&] { return run::amber_script(module, *inputs, expected); });
   }
