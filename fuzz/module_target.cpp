@@ -17,7 +17,9 @@ namespace {
 
 constexpr const char* kModuleName = "the-module";
 constexpr uint32_t kStepsOnAModule = 20;
-constexpr uint64_t kFuelForAModule = 3000;
+constexpr uint64_t kFuelForAModule = 8000;
+// With fewer pixels, a step that uses the quad would run the shader where the original never ran.
+constexpr uint32_t kWholeQuad = 2;
 
 void test_variant(const Original& original, const std::optional<run::Inputs>& inputs, const run::Outcome& expected) {
   const Variant variant = with_a_few_steps(original, hash_words(original.words), kStepsOnAModule);
@@ -37,7 +39,7 @@ void test_valid_module(Original& original) {
   if (const auto red = unless_refused(kModuleName, [&] { return force_render_red(original); })) {
     require_valid(original, Module(*red));
   }
-  const auto inputs = unless_refused("", [&] { return run::bind_to_made_up_inputs(original, 1, 1); });
+  const auto inputs = unless_refused("", [&] { return run::bind_to_made_up_inputs(original, 1, kWholeQuad); });
   run::Outcome expected{run::Status::Inconclusive};
   if (inputs && are_small(*inputs)) {
     expected = run::interpret(module, *inputs, {.fuel = kFuelForAModule});
@@ -54,6 +56,7 @@ class ModuleTarget : public Target {
     for (const Path& path : test::bundled_shaders()) modules.insert(read_module_file(path));
     for (const Example& example : step_examples()) modules.insert(example.original.words);
     std::vector<std::string> seeds;
+    seeds.reserve(modules.size());
     for (const Words& module : modules) {
       seeds.push_back(seeds.size() % kOneInTextForm == 0 ? disassemble(module) : std::string(bytes_of(module)));
     }
