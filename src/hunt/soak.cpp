@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/image_values.h"
 #include "base/error.h"
 #include "base/random.h"
 #include "ir/verifier.h"
@@ -87,6 +88,9 @@ class SoakRun {
     if (const auto error = verification_error(result.state.module))
       return {Agreement::Different, "broken IR: " + *error};
     if (const auto error = variant_error(result.variant.words, original_.validator)) {
+      return {Agreement::Different, "invalid: " + *error};
+    }
+    if (const auto error = stray_image_error(result.state.module, original_.state.module)) {
       return {Agreement::Different, "invalid: " + *error};
     }
     if (!runs || expected_.status != run::Status::Result) return {Agreement::Inconclusive};

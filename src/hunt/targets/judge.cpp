@@ -5,6 +5,7 @@
 
 #include <set>
 
+#include "analysis/image_values.h"
 #include "hunt/targets/makers.h"
 #include "hunt/text.h"
 #include "run/compare.h"
@@ -166,7 +167,9 @@ void judge_output(Observation& seen, const Words& module, const Shader& shader) 
 
 Observation judge_variant(const Words& module, const Shader& shader, bool runs) {
   Observation seen;
-  if (const auto error = variant_error(module, shader.original.validator)) {
+  auto error = variant_error(module, shader.original.validator);
+  if (!error) error = stray_image_error(Module(module), shader.original.state.module);
+  if (error) {
     seen.conclude(Verdict::InvalidOutput, printable(*error), printable(generalised(*error)));
   } else if (runs && shader.is_judged()) {
     seen.actual = run::interpret(Module(module), shader.inputs);

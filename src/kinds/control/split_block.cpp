@@ -1,3 +1,4 @@
+#include "analysis/image_values.h"
 #include "edit/phis.h"
 #include "kinds/proposer.h"
 
@@ -18,9 +19,13 @@ Checked<Inst> check(const State& state, const Step& step) {
     REQUIRE(can_insert_before(first), "cannot_insert_here");
   }
   for (Inst inst = first.previous(); inst; inst = inst.previous()) {
-    if (!inst.type().is(spv::OpTypeSampledImage) || inst.is(spv::OpLoad)) continue;
+    if (!is_image_value(inst)) continue;
     for (const Use use : state.module.uses(inst.id())) {
-      REQUIRE(use.inst().block() != block || use.inst().precedes(first), "sampled_image_leaves_its_block");
+      const bool stays = use.inst().block() != block || use.inst().precedes(first);
+      REQUIRE(stays || !inst.type().is(spv::OpTypeSampledImage) || inst.is(spv::OpLoad),
+              "sampled_image_leaves_its_block");
+      // The validator lets the others pass, so spirv-fuzz's logs have such steps.
+      REQUIRE_SAFE(stays, "image_leaves_its_block");
     }
   }
   if (block.is_entry()) {
