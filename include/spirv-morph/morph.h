@@ -253,7 +253,8 @@ struct Comparison {
   std::string detail{};
 };
 
-// Interprets both. They are Different only in a byte that Vulkan pins down.
+// Interprets both. They are Different only in a byte that Vulkan pins down. A variant replayed from a log that is
+// bound to saved inputs, as a hunt's may be, takes only those: others are an Error.
 Comparison compare(const Module& first, const Module& second, const Inputs& inputs,
                    const InterpretOptions& options = {});
 

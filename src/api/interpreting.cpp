@@ -1,5 +1,6 @@
 #include "api/access.h"
 #include "run/inputs_file.h"
+#include "run/run_facts.h"
 #include "run/subject.h"
 
 namespace spirv_morph {
@@ -24,6 +25,14 @@ run::Inputs fitted_to(const Module& module, run::Inputs inputs) {
   const auto problem = run::contradiction(original.state.module, run::pinned_values(original.state.facts), inputs);
   if (problem) morph::fail("{}: its facts contradict the inputs: {}", original.name, *problem);
   return inputs;
+}
+
+void check_binding(const Module& module, const Inputs& inputs) {
+  const morph::Original& original = original_of(module);
+  const std::string& bound = original.bound_inputs_hash;
+  if (!bound.empty() && bound != run::hash_of_inputs(Access::content(inputs).inputs)) {
+    morph::fail("{}: it is equivalent only on the inputs that were saved with its log", original.name);
+  }
 }
 
 run::Outcome outcome_of(const Module& module, const run::Inputs& inputs, const InterpretOptions& options) {
@@ -106,6 +115,8 @@ Outcome interpret(const Module& module, const Inputs& inputs, const InterpretOpt
 
 Comparison compare(const Module& first, const Module& second, const Inputs& inputs, const InterpretOptions& options) {
   return with_public_errors([&] {
+    check_binding(first, inputs);
+    check_binding(second, inputs);
     const run::Inputs both = fitted_to(second, fitted_to(first, Access::content(inputs).inputs));
     run::Comparison comparison =
         run::compare_interpreted(outcome_of(first, both, options), outcome_of(second, both, options), both);

@@ -37,6 +37,7 @@ Module derived_module(const morph::Original& original, const morph::ValidatorSet
                       Words words) {
   const auto settings = requested.target_env.empty() ? morph::admitting(words, original.validator) : original.validator;
   morph::Original derived = morph::make_original(std::move(name), std::move(words), settings);
+  derived.bound_inputs_hash = original.bound_inputs_hash;
   for (const morph::pb::Fact& fact : original.facts.fact()) {
     // A fact is refused if a compiler has removed its uniform.
     if (fact.has_constant_uniform_fact() && !derived.state.facts.add_given(derived.state.module, fact)) {

@@ -94,6 +94,20 @@ TEST(Library, AVariantRunsOnlyOnInputsThatAgreeWithItsFacts) {
   EXPECT_NE(error_of([&] { interpret(variant.module, unpinned); }).find("contradict"), std::string::npos);
 }
 
+TEST(Library, AVariantThatIsBoundToARunIsComparedOnlyOnItsInputs) {
+  const morph::ScratchFolder scratch;
+  ASSERT_TRUE(morph::run::run_process({morph::test::program(), "fuzz", shader_path("heap_sort.frag.spv"), "--run-facts",
+                                       "--seed", "1", "--steps", "100", "-o", scratch.path() / "v.spv"},
+                                      {})
+                  .succeeded());
+  const Module original = heap_sort();
+  const Module variant = replay(original, Log::from_file(scratch.path() / "v.transformations")).module;
+  const std::string saved = morph::read_file(scratch.path() / "v.inputs.json", morph::kMaxTextBytes);
+  EXPECT_EQ(compare(original, variant, Inputs::from_json(original, saved)).verdict, Verdict::Same);
+  const Inputs others = Inputs::made_up(variant, {.size = 4});
+  EXPECT_NE(error_of([&] { compare(original, variant, others); }).find("equivalent only on"), std::string::npos);
+}
+
 TEST(Library, RaisesTheVersionOnlyAsFarAsItIsAllowed) {
   const GenerateOptions options{.steps = 5, .kinds = {"raise_version"}, .allow = {"all"}};
   const Variant raised = generate(heap_sort(), options);
