@@ -24,7 +24,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   spvtools::SpirvTools tools(kEnvironment);
   const bool valid = tools.Validate(module);
   count(valid);
-  if (!valid) return 0;
+  // A run with the optimiser seldom lasts long enough to measure the share.
+  if (!valid || std::getenv("ONLY_COUNT") != nullptr) return 0;
 
   spvtools::Optimizer optimiser(kEnvironment);
   optimiser.RegisterPerformancePasses();
