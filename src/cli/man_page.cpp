@@ -27,7 +27,7 @@ std::string roff_synopsis(const CommandDescription& command) {
   std::string line = fmt::format("\\fBspirv\\-morph{}{}\\fR", command.name.empty() ? "" : " ", command.name);
   for (OptionDescription option : command.options) {
     if (!option.required && !option.names.empty()) continue;
-    option.names.resize(std::min<size_t>(option.names.size(), 1));
+    if (option.names.size() > 1) option.names.erase(option.names.begin() + 1, option.names.end());
     line += option.required ? " " + roff_term(option) : " [" + roff_term(option) + "]";
   }
   return line + " [\\fIoptions\\fR]\n";
