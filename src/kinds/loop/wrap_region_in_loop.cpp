@@ -1,4 +1,6 @@
 #include "edit/new_uses.h"
+#include "edit/renaming.h"
+#include "ir/annotations.h"
 #include "kinds/data/synonym_steps.h"
 #include "kinds/switch/enclosure.h"
 #include "kinds/switch/selector.h"
@@ -22,7 +24,7 @@ enum Form : uint8_t {
   kFormCount,
 };
 
-// A loop without a counter has the first three. kCountedFor also has a phi for each carried result.
+// A loop without a counter has the first three. kCountedFor also has two phis for each carried result.
 enum FreshId : uint8_t { kHeader, kContinueTarget, kMergeBlock, kCounter, kNextCounter, kTest, kFirstPhi };
 enum ConstantId : uint8_t { kStart, kStride, kLimit, kConstantCount };
 
@@ -36,7 +38,7 @@ Ids fresh_ids(const Step& step) { return to_words(step.fresh_ids()); }
 bool is_counted(const Step& step) { return step.form() >= kCountedDoWhile; }
 
 size_t ids_needed(const Step& step, size_t carried) {
-  return is_counted(step) ? kFirstPhi + carried : size_t{kCounter};
+  return is_counted(step) ? kFirstPhi + 2 * carried : size_t{kCounter};
 }
 
 bool runs_once(Word start, Word stride, Word limit, bool is_signed) {
@@ -118,6 +120,23 @@ void add_branches(State& state, const Step& step, const Enclosure& loop, Block l
   }
 }
 
+// A header's phi is available inside the loop, where it does not hold the result yet. Users that read it directly could
+// make it a synonym of that result, so they read a second phi after the loop.
+void carry_out_of_loop(State& state, const Plan& plan, const Enclosure& loop, Block latch, std::span<const Id> ids) {
+  const size_t count = plan.carried.size();
+  carry_results(state, plan.region, plan.carried, loop.header, latch, loop.predecessor, ids);
+  Module& module = state.module;
+  Builder builder(module, loop.merge.first());
+  for (size_t i = 0; i < count; ++i) {
+    const Id after = ids[count + i];
+    for (const Use use : module.uses(ids[i]).to_vector()) {
+      if (!is_annotation(use)) module.set_operand(use.inst(), use.word(), after);
+    }
+    builder.value(spv::OpPhi, plan.carried[i].type_id(), after, {ids[i], loop.header.id()});
+    decorate_as_stand_in(module, ids[i], after);
+  }
+}
+
 void apply(State& state, const Step& step, const Plan& plan) {
   Module& module = state.module;
   const Ids ids = fresh_ids(step);
@@ -130,10 +149,7 @@ void apply(State& state, const Step& step, const Plan& plan) {
   add_branches(state, step, loop, latch);
   // Only this form's header runs once.
   if (step.form() == kCountedDoWhile) state.facts.add_synonym(module, ids[kCounter], step.constant_ids(kStart));
-  if (step.form() == kCountedFor) {
-    carry_results(state, plan.region, plan.carried, loop.header, latch, loop.predecessor,
-                  std::span(ids).subspan(kFirstPhi));
-  }
+  if (step.form() == kCountedFor) carry_out_of_loop(state, plan, loop, latch, std::span(ids).subspan(kFirstPhi));
 }
 
 // Compilers treat a continue construct apart, and front ends seldom put a loop there.
@@ -201,7 +217,7 @@ extern constexpr Kind kKind = define_kind<check, apply, fresh_ids>({
     .why_safe = "A break, a constant condition or a counter ends the loop after the first turn.",
     .sentence = "Wraps the blocks from {%entry_block_id} to {%exit_block_id} in a loop that runs once.",
     .propose = propose,
-    .follow_ups = "add_dead_break add_dead_continue add_dead_multi_level_break set_loop_control "
+    .follow_ups = "peel_loop unroll_loop add_dead_break add_dead_continue add_dead_multi_level_break set_loop_control "
                   "replace_boolean_constant_with_constant_binary replace_constant_with_uniform",
 });
 
