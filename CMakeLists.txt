@@ -5,6 +5,7 @@ project(spirv-morph VERSION ${version} DESCRIPTION "Finds bugs in SPIR-V compile
 
 option(SPIRV_MORPH_TESTS "Build the tests" ON)
 option(SPIRV_MORPH_UNITY "Compile each folder in batches, which makes a full build several times faster" ON)
+option(SPIRV_MORPH_LARGE_BATCHES "Put subfolders in their folder's batch, for builds whose time goes on headers" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
