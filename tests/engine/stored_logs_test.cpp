@@ -10,15 +10,17 @@ namespace {
 
 // tests/stored holds a folder for each release. Nothing in one is ever regenerated.
 TEST(StoredLogs, ReplayToTheVariantThatTheirReleaseMade) {
-  size_t releases = 0;
-  for (const auto& entry : std::filesystem::directory_iterator(source_folder() / "tests/stored")) {
-    const Log log = read_log(entry.path() / "variant.transformations");
-    const Replay result = replay(read_original_for(log, entry.path() / "original.spv", {}, OtherModule::Refuse), log);
-    EXPECT_TRUE(result.skipped.empty()) << entry.path();
-    EXPECT_TRUE(result.variant.words == read_module_file(entry.path() / "variant.spv")) << entry.path();
-    ++releases;
+  size_t logs = 0;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(source_folder() / "tests/stored")) {
+    if (entry.path().filename() != "variant.transformations") continue;
+    const Path folder = entry.path().parent_path();
+    const Log log = read_log(entry.path());
+    const Replay result = replay(read_original_for(log, folder / "original.spv", {}, OtherModule::Refuse), log);
+    EXPECT_TRUE(result.skipped.empty()) << folder;
+    EXPECT_TRUE(result.variant.words == read_module_file(folder / "variant.spv")) << folder;
+    ++logs;
   }
-  EXPECT_GT(releases, 0U);
+  EXPECT_GE(logs, 4U);
 }
 
 }  // namespace

@@ -1,0 +1,35 @@
+#include <gtest/gtest.h>
+
+#include "hunt/report/page.h"
+#include "hunt/results/evidence.h"
+#include "hunt/results/results.h"
+#include "support/places.h"
+
+namespace morph::test {
+namespace {
+
+TEST(StoredResults, OfTheFirstReleaseOpenWhole) {
+  const ScratchFolder scratch;
+  const Path folder = scratch.path() / "results";
+  std::filesystem::copy(source_folder() / "tests/stored/0.1.0/results", folder,
+                        std::filesystem::copy_options::recursive);
+  hunt::Results results = hunt::read_results(folder);
+  results.sort_findings();
+  EXPECT_EQ(results.tallies.seed, 1U);
+  EXPECT_EQ(results.tallies.variants(), 6U);
+  ASSERT_EQ(results.findings.size(), 2U);
+  EXPECT_EQ(results.findings[0].verdict, hunt::Verdict::Crash);
+  EXPECT_EQ(results.findings[1].verdict, hunt::Verdict::Rejected);
+
+  hunt::write_page(results);
+  const std::string page = read_file(folder / hunt::kPageName, kMaxTextBytes);
+  for (const hunt::Finding& finding : results.findings) {
+    const hunt::StoredCase stored = hunt::read_case(results.folder_of(finding));
+    EXPECT_TRUE(stored.shader.is_judged()) << finding.name;
+    EXPECT_EQ(static_cast<size_t>(stored.log.transformation_size()), finding.steps.size()) << finding.name;
+    EXPECT_NE(page.find(finding.name), std::string::npos) << finding.name;
+  }
+}
+
+}  // namespace
+}  // namespace morph::test
