@@ -9,14 +9,14 @@ namespace {
 
 using hunt::Finding;
 
+// No verdict here depends on a clock, so the hunt is the same on every machine.
 TEST_F(Hunt, FindsEachPlantedBugAndLittleMore) {
-  const auto run = hunt(planted("123456789"), 250,
-                        {shader(), shader("ray_grid.frag.spv"), "--no-reduce", "--timeout", "0.2", "--memory", "48"});
+  const auto run = hunt(planted("1234789"), 250, {shader(), shader("ray_grid.frag.spv"), "--no-reduce"});
   ASSERT_EQ(run.exit_status, 2) << run.err;
   const std::map<char, hunt::Verdict> expected = {
       {'1', hunt::Verdict::Crash},         {'2', hunt::Verdict::Crash},       {'3', hunt::Verdict::Rejected},
-      {'4', hunt::Verdict::InvalidOutput}, {'5', hunt::Verdict::Hang},        {'6', hunt::Verdict::RunawayMemory},
-      {'7', hunt::Verdict::WrongResult},   {'8', hunt::Verdict::WrongResult}, {'9', hunt::Verdict::WrongResult}};
+      {'4', hunt::Verdict::InvalidOutput}, {'7', hunt::Verdict::WrongResult}, {'8', hunt::Verdict::WrongResult},
+      {'9', hunt::Verdict::WrongResult}};
   std::map<char, hunt::Verdict> found;
   for (const Finding& finding : results().findings) {
     const std::string log = text_of(finding, "output.log");
@@ -26,7 +26,21 @@ TEST_F(Hunt, FindsEachPlantedBugAndLittleMore) {
     EXPECT_EQ(run::run_process({folder / finding.place() / "reproduce.sh"}).exit_status, 0) << finding.name;
   }
   EXPECT_EQ(found, expected) << run.out;
-  EXPECT_LE(results().findings.size(), 10U) << run.out;
+  EXPECT_LE(results().findings.size(), 8U) << run.out;
+}
+
+TEST_F(Hunt, FindsAPlantedHang) {
+  const auto run = hunt(planted("5"), 3, {"--kind", "set_loop_control", "--steps", "10", "--timeout", "0.2"});
+  ASSERT_EQ(results().findings.size(), 1U) << run.out;
+  EXPECT_EQ(results().findings[0].verdict, hunt::Verdict::Hang);
+  EXPECT_EQ(results().findings[0].steps.size(), 1U);
+}
+
+TEST_F(Hunt, FindsPlantedRunawayMemory) {
+  const auto run =
+      hunt(planted("6"), 3, {"--kind", "add_no_contraction_decoration", "--kind", "add_function", "--memory", "48"});
+  ASSERT_EQ(results().findings.size(), 1U) << run.out;
+  EXPECT_EQ(results().findings[0].verdict, hunt::Verdict::RunawayMemory);
 }
 
 TEST_F(Hunt, FindsNothingInACorrectCompiler) {
@@ -83,7 +97,7 @@ TEST_F(Hunt, ACrashIsGroupedByItsStackAndReduced) {
 
 TEST_F(Hunt, RecheckSaysWhichFindingsAreFixed) {
   ASSERT_EQ(
-      hunt(planted("38"), 20, {"--steps", "2", "--kind", "adjust_branch_weights", "--kind", "set_selection_control"})
+      hunt(planted("38"), 45, {"--steps", "2", "--kind", "adjust_branch_weights", "--kind", "set_selection_control"})
           .exit_status,
       2);
   ASSERT_EQ(results().findings.size(), 2U);
