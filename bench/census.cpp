@@ -6,19 +6,14 @@
 #include "hunt/text.h"
 
 namespace morph::bench {
-namespace {
-
-// One symptom can come from several passes, so it is traced more than once.
-constexpr uint32_t kTimesBlamed = 12;
-
-}  // namespace
 
 std::string failure_name(const hunt::Symptom& symptom, const std::string& pass) {
   return fmt::format("{} in {}: {}", verdict_name(symptom.verdict), pass.empty() ? "no pass" : pass,
                      hunt::replaced(symptom.signature, "\n", " "));
 }
 
-Census::Census(const Setting& setting, const hunt::Flags& flags) : scratch_(setting.scratch) {
+Census::Census(const Setting& setting, const hunt::Flags& flags, uint32_t traces)
+    : traces_(traces), scratch_(setting.scratch) {
   std::vector<hunt::TargetSpec> specs = {hunt::parse_target("spirv-opt", {})};
   if (!flags.empty()) specs[0].flags = {flags};
   hunt::resolve_targets(specs);
@@ -39,7 +34,7 @@ hunt::Observation Census::test(size_t shader, const Words& variant, Random& rand
   ++variants_;
   const hunt::Trial trial{&shaders_[shader], target_->draw_flags(random, {}), baselines_[shader]};
   hunt::Observation seen = target_->test(variant, trial);
-  if (!seen.is_failure() || seen.is_exhaustion() || ++times_blamed_[failure_name(seen, "")] > kTimesBlamed) return seen;
+  if (!seen.is_failure() || seen.is_exhaustion() || ++times_blamed_[failure_name(seen, "")] > traces_) return seen;
   const double before = cpu_time().total();
   if (soundness(*target_, *trial.shader, variant, seen).verdict == hunt::Verdict::Fine) {
     const hunt::Blame blame = first_failing_pass(*target_, trial, variant, {trial.flags, seen});
@@ -48,6 +43,15 @@ hunt::Observation Census::test(size_t shader, const Words& variant, Random& rand
   uncounted_seconds_ += cpu_time().total() - before;
   return seen;
 }
+
+void Side::add(const Count& count) {
+  each.push_back(count.failures.size());
+  variants += count.variants;
+  sum += count.failures.size();
+  all.insert(count.failures.begin(), count.failures.end());
+}
+
+std::string Side::text() const { return fmt::format("{}", fmt::join(each, ", ")); }
 
 Count kept_count(const Setting& setting, const std::string& name, const std::function<Count()>& count) {
   const Path file = setting.kept / fmt::format("{}-{}s.txt", name, setting.seconds);

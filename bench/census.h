@@ -16,12 +16,13 @@ std::string failure_name(const hunt::Symptom& symptom, const std::string& pass);
 // The benchmark's originals on one spirv-opt, with the distinct failures that their variants have shown so far.
 class Census {
  public:
-  // With no flags, each variant gets -O, -Os or random passes.
-  Census(const Setting& setting, const hunt::Flags& flags);
+  // With no flags, each variant gets -O, -Os or random passes. One symptom can come from several passes, so it is
+  // traced to its pass up to `traces` times.
+  Census(const Setting& setting, const hunt::Flags& flags, uint32_t traces);
 
   // Those that the target gets right.
   const std::vector<hunt::Shader>& shaders() const { return shaders_; }
-  const hunt::Target& target() const { return *target_; }
+  hunt::Target& target() { return *target_; }
   const Failures& failures() const { return failures_; }
   uint64_t variants() const { return variants_; }
   // CPU time, with that of child processes, but not that of telling failures apart.
@@ -31,6 +32,7 @@ class Census {
   hunt::Observation test(size_t shader, const Words& variant, Random& random);
 
  private:
+  uint32_t traces_;
   ScratchFolder scratch_;
   std::atomic<bool> never_cancelled_ = false;
   std::unique_ptr<hunt::Target> target_;
@@ -45,6 +47,17 @@ class Census {
 struct Count {
   uint64_t variants = 0;
   Failures failures;
+};
+
+// The counts of one way of searching, over several seeds.
+struct Side {
+  std::vector<size_t> each;
+  uint64_t variants = 0;
+  size_t sum = 0;
+  Failures all;
+
+  void add(const Count& count);
+  std::string text() const;
 };
 
 // Runs `count`, unless the setting's folder keeps its result under this name.

@@ -13,9 +13,10 @@ namespace {
 
 // Its slowest runs take a thousand times its median, and a user's loop would cut them off.
 constexpr double kPeerRunSeconds = 3;
+constexpr uint32_t kTraces = 12;
 
 Count count_with_peer(const Setting& setting, const Path& peer, uint32_t seed) {
-  Census census(setting, {"-O"});
+  Census census(setting, {"-O"}, kTraces);
   Random random(seed);
   const Path output = setting.scratch / "peer.spv";
   while (census.seconds() < setting.seconds) {
@@ -53,20 +54,6 @@ Count count_with_hunt(const Setting& setting, uint32_t seed) {
   return count;
 }
 
-struct Side {
-  std::vector<size_t> each;
-  uint64_t variants = 0;
-  size_t sum = 0;
-  Failures all;
-
-  void add(const Count& count) {
-    each.push_back(count.failures.size());
-    variants += count.variants;
-    sum += count.failures.size();
-    all.insert(count.failures.begin(), count.failures.end());
-  }
-};
-
 }  // namespace
 
 Table measure_failures(const Setting& setting) {
@@ -88,7 +75,7 @@ Table measure_failures(const Setting& setting) {
   };
   return {row(
               fmt::format("Distinct failures of `spirv-opt -O` in {} CPU seconds, for each seed", setting.seconds),
-              [](const Side& side) { return fmt::format("{}", fmt::join(side.each, ", ")); }, ours.sum, theirs.sum),
+              [](const Side& side) { return side.text(); }, ours.sum, theirs.sum),
           row(
               "The same, over all seeds", [](const Side& side) { return std::to_string(side.all.size()); },
               ours.all.size(), theirs.all.size()),

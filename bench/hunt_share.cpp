@@ -39,7 +39,8 @@ std::optional<std::string> timed_validation(std::span<const Word> module, const 
   return timed_as_judging([&] { return real_validation(module, settings); });
 }
 
-run::Outcome timed_interpretation(const Module& module, const run::Inputs& inputs, const run::InterpreterOptions& options) {
+run::Outcome timed_interpretation(const Module& module, const run::Inputs& inputs,
+                                  const run::InterpreterOptions& options) {
   return timed_as_judging([&] { return real_interpretation(module, inputs, options); });
 }
 

@@ -37,11 +37,12 @@ struct Part {
   bool is_long = false;
 };
 
-constexpr std::array<Part, 6> kParts = {{{"generate", measure_generating},
+constexpr std::array<Part, 7> kParts = {{{"generate", measure_generating},
                                          {"replay", measure_replaying},
                                          {"scale", measure_scaling},
                                          {"shrink", measure_shrinking},
                                          {"hunt", measure_hunt_share},
+                                         {"search", measure_searching, true},
                                          {"failures", measure_failures, true}}};
 
 void find_shaders(Setting& setting) {
@@ -81,7 +82,7 @@ int run_benchmarks(const std::vector<std::string>& arguments) {
     } else {
       fail(
           "usage: [--data FOLDER] [--runs N] [--seeds N] [--seconds N] [--keep FOLDER] "
-          "[generate] [replay] [scale] [shrink] [hunt] [failures]");
+          "[generate] [replay] [scale] [shrink] [hunt] [search] [failures]");
     }
   }
   find_shaders(setting);

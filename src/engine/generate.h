@@ -28,6 +28,8 @@ struct GenerateOptions {
   std::vector<std::string> only_kinds;
   // These kinds' proposers do not run.
   std::vector<std::string> avoided_kinds;
+  // In the order of all_kinds(): how often each is tried, against its usual weight. Empty for the usual weights.
+  std::vector<uint32_t> kind_percents;
 };
 
 // The same original and options give the same variant on every build. It is not validated here.

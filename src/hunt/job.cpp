@@ -20,14 +20,6 @@ constexpr double kShareForReducing = 0.15;
 constexpr double kLongestReduction = 30;
 constexpr double kShortestReduction = 1;
 
-// Short variants cost a compiler little and meet few known bugs. Long ones reach deeper, but the time that a driver
-// takes grows much faster than their length.
-uint32_t drawn_steps(Random& random, const TargetSpec& target) {
-  const uint32_t least = target.is_driver() ? random.pick({60U, 60U, 60U, 120U, 120U, 120U, 240U, 400U})
-                                            : random.pick({60U, 150U, 150U, 300U, 300U, 660U});
-  return random.between(least, 3 * least);
-}
-
 class Job {
  public:
   Job(Campaign& campaign, uint32_t number)
@@ -92,12 +84,16 @@ class Job {
     if (!generation.steps) generation.steps = drawn_steps(random, target.spec());
     Steering steering = ledger_.steering(target.spec().name, turn.place, random);
     if (generation.only_kinds.empty()) generation.avoided_kinds = std::move(steering.kinds);
+    KindRates& rates = campaign_.kind_rates[turn.target];
+    generation.kind_percents = rates.percents();
     const bool is_bound = ready->shader->with_run_facts && !generation.classic && random.coin();
     const Shader* shader = is_bound ? ready->shader->with_run_facts.get() : ready->shader;
     Variant variant = generate(shader->original, generation);
     const Trial trial{shader, target.draw_flags(random, steering.passes), ready->baseline};
     Observation seen = target.test(variant.words, trial);
     count_kinds(variant.log);
+    // A driver shows no output to learn from.
+    if (ready->baseline.wrote_spirv) rates.learn(variant, seen);
     if (seen.verdict == Verdict::None) ledger_.count_no_verdict(target.spec().name, seen.detail);
     if (seen.is_failure()) investigation(target, trial).examine(std::move(variant), std::move(seen));
     campaign_.schedule.done(turn, watch.seconds());

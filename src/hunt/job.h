@@ -2,6 +2,7 @@
 
 #include "hunt/corpus.h"
 #include "hunt/schedule.h"
+#include "hunt/search.h"
 #include "hunt/stopwatch.h"
 #include "hunt/workspace.h"
 
@@ -14,6 +15,8 @@ struct Campaign {
   Ledger& ledger;
   Schedule& schedule;
   const Workspace& workspace;
+  // For each target.
+  std::vector<KindRates> kind_rates = std::vector<KindRates>(options.targets.size());
   // The failures that an earlier run left unshrunk, and the next one to take.
   std::vector<Finding> left_over;
   std::atomic<size_t> next_left_over = 0;
