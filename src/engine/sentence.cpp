@@ -57,6 +57,7 @@ std::string field_in_words(const Message& step, const FieldDescriptor* field, st
   const int most = is_message && field->message_type() == pb::Instruction::descriptor() ? 1 : 8;
   const int size = read.FieldSize(step, field);
   std::vector<std::string> items;
+  items.reserve(static_cast<size_t>(most));
   for (int i = 0; i < std::min(size, most); ++i) {
     items.push_back(is_message ? message_in_words(read.GetRepeatedMessage(step, field, i), style)
                                : number_in_words(read.GetRepeatedUInt32(step, field, i), style));

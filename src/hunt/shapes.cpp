@@ -18,7 +18,7 @@ uint64_t shape_of(Inst inst) {
   return hash_words(shape);
 }
 
-Word exit_of(Block block) { return block.merge().opcode() << 16 | block.terminator().opcode(); }
+Word exit_of(Block block) { return Word{block.merge().opcode()} << 16 | Word{block.terminator().opcode()}; }
 
 uint64_t shape_of(Block block) {
   Words shape;

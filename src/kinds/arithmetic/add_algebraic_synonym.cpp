@@ -29,7 +29,7 @@ constexpr Term kForms[] = {
     /*  9 */ ~-x + 1,
     /* 10 */ -~x - 1,
     /* 11 */ ~(a - x) + (a + 1),
-    /* 12 */ (x ^ a ^ c) ^ (a ^ c),
+    /* 12 */ (x ^ a ^ c) ^ (a ^ c),  // NOLINT(misc-redundant-expression)
     /* 13 */ ~(x ^ a) ^ ~a,
     /* 14 */ (x + sign_bit) ^ sign_bit,
     /* 15 */ recast(recast(x, Sort::Signed, w) + a, Sort::Unsigned, w) - a,
@@ -54,7 +54,7 @@ constexpr Term kForms[] = {
     /* 32 */ (udiv(magnitude_bits, e) * e + smod(magnitude_bits, e)) ^ (x & sign_bit),
     /* 33 */ udiv(sdiv(x, 1), 1) + umod(x, 1),
     // Bits and sums together.
-    /* 34 */ (x ^ y) ^ y,
+    /* 34 */ (x ^ y) ^ y,  // NOLINT(misc-redundant-expression)
     /* 35 */ (x | y) - (~x & y),
     /* 36 */ (x & y) + (x & ~y),
     /* 37 */ (x ^ y) + 2 * (x & y) - y,

@@ -88,6 +88,7 @@ class ComparingShader {
 
   void add_values(const std::string& type, const char* equal, const std::vector<std::string>& constants) {
     std::vector<std::string> scalars;
+    scalars.reserve(constants.size());
     for (const std::string& constant : constants) scalars.push_back(add_value(type, 1, equal, constant));
     for (uint32_t lanes = 2; lanes <= 4; ++lanes) {
       std::string constant = fmt::format("OpConstantComposite %{}_{}", type, lanes);
