@@ -17,6 +17,8 @@ bool changes_only_hints(Inst inst, spv::Op opcode, const Words& operands) {
 
 }  // namespace
 
+const Module kNoModule;
+
 Module::Module() {
   for (uint32_t section = 1; section <= static_cast<uint32_t>(Section::Globals); ++section) blocks_.add({});
 }

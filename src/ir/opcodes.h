@@ -44,7 +44,7 @@ template <typename Visit>
 void for_each_target_word(Inst branch, Visit visit) {
   if (!is_branch(branch)) return;
   for (uint32_t word = branch.is(spv::OpBranch) ? 0 : 1; word < branch.size(); ++word) {
-    if (branch.is_id(word)) visit(word);
+    if (word == 0 || branch.is_id(word)) visit(word);
   }
 }
 

@@ -25,6 +25,9 @@ enum class InstHandle : uint32_t {};
 enum class BlockHandle : uint32_t {};
 enum class FunctionHandle : uint32_t {};
 
+// What a view of nothing looks into. Row 0 of every table is empty, so the accessors need no test for it.
+extern const Module kNoModule;
+
 // Runs from a view along next(). The current item may be erased or moved during the loop.
 template <typename View>
 class Chain {
@@ -77,7 +80,7 @@ class ViewBase {
   const Module& module() const { return *module_; }
 
  protected:
-  const Module* module_ = nullptr;
+  const Module* module_ = &kNoModule;
   Handle handle_{};
 };
 
@@ -125,6 +128,10 @@ class Inst : public ViewBase<InstHandle> {
   bool precedes(Inst other) const;
 
  private:
+  friend class Block;
+  friend class Type;
+
+  Inst only_if(bool condition) const { return {module_, condition ? handle_ : InstHandle{}}; }
   const InstRow& row() const;
 };
 
@@ -200,7 +207,7 @@ class Use {
   Use next() const;
 
  private:
-  const Module* module_ = nullptr;
+  const Module* module_ = &kNoModule;
   uint32_t slot_ = 0;
 };
 

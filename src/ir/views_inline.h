@@ -6,15 +6,11 @@
 
 namespace morph {
 
-inline constexpr InstRow kNoInst;
-inline constexpr BlockRow kNoBlock;
-inline constexpr FunctionRow kNoFunction;
-
-inline const InstRow& Inst::row() const { return *this ? module_->insts_[handle_] : kNoInst; }
+inline const InstRow& Inst::row() const { return module_->insts_[handle_]; }
 inline spv::Op Inst::opcode() const { return static_cast<spv::Op>(row().opcode); }
 inline Id Inst::id() const { return row().result; }
 inline Id Inst::type_id() const { return row().type; }
-inline Type Inst::type() const { return *this ? module_->type(module_->insts_[handle_].type) : Type(); }
+inline Type Inst::type() const { return module_->type(type_id()); }
 inline uint32_t Inst::size() const { return row().size; }
 inline Word Inst::operator[](size_t word) const {
   const InstRow& own = row();
@@ -23,28 +19,26 @@ inline Word Inst::operator[](size_t word) const {
 inline Role Inst::role(size_t word) const {
   return word < size() ? module_->roles_[row().first_slot + word] : Role::Literal;
 }
-inline Inst Inst::def(size_t word) const { return word < size() ? module_->def((*this)[word]) : Inst(); }
+inline Inst Inst::def(size_t word) const { return module_->def((*this)[word]); }
 inline bool Inst::is_understood() const { return row().understood; }
 inline Block Inst::block() const {
-  return *this && module_->blocks_[row().list].is_block ? Block(module_, row().list) : Block();
+  return {module_, module_->blocks_[row().list].is_block ? row().list : BlockHandle{}};
 }
-inline Function Inst::function() const {
-  return *this ? Function(module_, module_->blocks_[row().list].function) : Function();
-}
+inline Function Inst::function() const { return {module_, module_->blocks_[row().list].function}; }
 inline bool Inst::is_erased() const { return row().list == BlockHandle{}; }
 inline bool Inst::is_global() const { return !is_erased() && !function(); }
 inline Inst Inst::next() const { return {module_, row().links.next}; }
 inline Inst Inst::previous() const { return {module_, row().links.previous}; }
 inline bool Inst::precedes(Inst other) const { return row().links.key < other.row().links.key; }
 
-inline Type::Type(Inst inst) : Inst(inst && inst.module().insts_[inst.handle()].declares_type ? inst : Inst()) {}
+inline Type::Type(Inst inst) : Inst(inst.only_if(inst.module().insts_[inst.handle()].declares_type)) {}
 
-inline const BlockRow& Block::row() const { return *this ? module_->blocks_[handle_] : kNoBlock; }
+inline const BlockRow& Block::row() const { return module_->blocks_[handle_]; }
 inline Inst Block::label() const { return {module_, row().insts.first}; }
 inline Inst Block::terminator() const { return {module_, row().insts.last}; }
 inline Inst Block::merge() const {
   const Inst inst = terminator().previous();
-  return inst.is(spv::OpLoopMerge, spv::OpSelectionMerge) ? inst : Inst();
+  return inst.only_if(inst.is(spv::OpLoopMerge, spv::OpSelectionMerge));
 }
 inline Block Block::merge_block() const { return merge().def(0).block(); }
 inline Block Block::continue_target() const { return is_loop_header() ? merge().def(1).block() : Block(); }
@@ -53,10 +47,8 @@ inline Block Block::next() const { return {module_, row().links.next}; }
 inline Block Block::previous() const { return {module_, row().links.previous}; }
 inline bool Block::precedes(Block other) const { return row().links.key < other.row().links.key; }
 
-inline const FunctionRow& Function::row() const { return *this ? module_->functions_[handle_] : kNoFunction; }
-inline Inst Function::inst() const {
-  return *this ? Inst(module_, module_->blocks_[row().header].insts.first) : Inst();
-}
+inline const FunctionRow& Function::row() const { return module_->functions_[handle_]; }
+inline Inst Function::inst() const { return {module_, module_->blocks_[row().header].insts.first}; }
 inline Type Function::return_type() const { return inst().type(); }
 inline Block Function::entry() const { return {module_, row().blocks.first}; }
 inline Block Function::last_block() const { return {module_, row().blocks.last}; }
@@ -68,9 +60,9 @@ inline uint32_t Function::body_version() const { return row().body_version; }
 inline Use::Use(Inst inst, uint32_t word) {
   if (word < inst.size()) *this = Use(&inst.module(), inst.module().insts_[inst.handle()].first_slot + word);
 }
-inline Inst Use::inst() const { return *this ? Inst(module_, module_->use_links_[slot_].owner) : Inst(); }
-inline uint32_t Use::word() const { return *this ? slot_ - module_->insts_[inst().handle()].first_slot : 0; }
-inline Use Use::next() const { return *this ? Use(module_, module_->use_links_[slot_].next) : Use(); }
+inline Inst Use::inst() const { return {module_, module_->use_links_[slot_].owner}; }
+inline uint32_t Use::word() const { return slot_ - module_->insts_[inst().handle()].first_slot; }
+inline Use Use::next() const { return {module_, module_->use_links_[slot_].next}; }
 
 inline Position Position::before(Inst inst) { return {inst.module().insts_[inst.handle()].list, inst.handle()}; }
 inline Position Position::after(Inst inst) { return {before(inst).list, inst.next().handle()}; }
