@@ -47,17 +47,15 @@ void ControlFlow::build(Function function) {
     for_each_target_word(branch, [&](uint32_t word) { edges_.emplace_back(from, node(branch.def(word).block())); });
   }
   blocks_.emplace_back();
-  build_tree(dominators_.tree, edges_, kEntryNode);
+  build_tree(dominators_, edges_, kEntryNode);
   structural_dominators_.built = false;
   post_dominators_.built = false;
   nesting_.clear();
 }
 
 void ControlFlow::build_tree(DominatorTree& tree, const Edges& edges, uint32_t root) const {
-  const auto nodes = static_cast<uint32_t>(blocks_.size());
-  forward_.build(nodes, edges, Adjacency::Direction::Forward);
-  backward_.build(nodes, edges, Adjacency::Direction::Backward);
-  tree.build(forward_, backward_, root);
+  successors_.build(static_cast<uint32_t>(blocks_.size()), edges);
+  tree.build(successors_, root);
 }
 
 const DominatorTree& ControlFlow::structural_dominators() const {

@@ -22,15 +22,15 @@ class ControlFlow {
   explicit ControlFlow(std::vector<uint32_t>& numbers) : numbers_(&numbers) {}
   void build(Function function);
 
-  bool reachable(Block block) const { return dominators().reaches(node(block)); }
+  bool reachable(Block block) const { return dominators_.reaches(node(block)); }
   // A reachable block dominates itself. An unreachable one neither dominates nor is dominated.
-  bool dominates(Block a, Block b) const { return dominators().dominates(node(a), node(b)); }
+  bool dominates(Block a, Block b) const { return dominators_.dominates(node(a), node(b)); }
   bool strictly_dominates(Block a, Block b) const { return a != b && dominates(a, b); }
-  Block immediate_dominator(Block block) const { return blocks_[dominators().parent(node(block))]; }
+  Block immediate_dominator(Block block) const { return blocks_[dominators_.parent(node(block))]; }
   // Every path from `b` to a block without successors passes `a`. False if `b` has no such path.
   bool post_dominates(Block a, Block b) const { return post_dominators().dominates(node(a), node(b)); }
   // The reachable blocks, each after its dominators.
-  std::vector<Block> reverse_post_order() const { return blocks_of(dominators().order()); }
+  std::vector<Block> reverse_post_order() const { return blocks_of(dominators_.order()); }
 
   // "Structurally" is the specification's word: a header also has edges to its merge block and continue target.
   bool structurally_reachable(Block block) const { return structural_dominators().reaches(node(block)); }
@@ -70,7 +70,6 @@ class ControlFlow {
     return number < blocks_.size() && blocks_[number] == block ? number : 0;
   }
   std::vector<Block> blocks_of(std::span<const uint32_t> nodes) const;
-  const DominatorTree& dominators() const { return dominators_.tree; }
   const DominatorTree& structural_dominators() const;
   const DominatorTree& post_dominators() const;
   const Nesting& nesting(Block block) const;
@@ -80,9 +79,8 @@ class ControlFlow {
   // By node: nothing, the blocks in layout order, and nothing again for the exit that post-dominance starts from.
   std::vector<Block> blocks_;
   Edges edges_;
-  mutable Adjacency forward_;
-  mutable Adjacency backward_;
-  LazyTree dominators_;
+  mutable Adjacency successors_;
+  DominatorTree dominators_;
   mutable LazyTree structural_dominators_;
   mutable LazyTree post_dominators_;
   mutable std::vector<Nesting> nesting_;

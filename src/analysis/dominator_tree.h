@@ -9,12 +9,10 @@ namespace morph {
 
 using Edges = std::vector<std::pair<uint32_t, uint32_t>>;
 
-// The neighbours of each node of a graph, packed in one array. They keep the order of the edges.
+// The successors of each node of a graph, packed in one array. They keep the order of the edges.
 class Adjacency {
  public:
-  enum class Direction : uint8_t { Forward, Backward };
-
-  void build(uint32_t nodes, const Edges& edges, Direction direction);
+  void build(uint32_t nodes, const Edges& edges);
   std::span<const uint32_t> of(uint32_t node) const {
     return {targets_.data() + starts_[node], targets_.data() + starts_[node + 1]};
   }
@@ -28,7 +26,7 @@ class Adjacency {
 // Dominators by Cooper, Harvey and Kennedy's iteration, without recursion. Node 0 is never reached.
 class DominatorTree {
  public:
-  void build(const Adjacency& successors, const Adjacency& predecessors, uint32_t root);
+  void build(const Adjacency& successors, uint32_t root);
 
   bool reaches(uint32_t node) const { return nodes_[node].finish != 0; }
   // 0 for the root and for a node that is not reached.
@@ -52,10 +50,13 @@ class DominatorTree {
 
   void order_nodes(const Adjacency& successors, uint32_t root);
   uint32_t common_dominator(uint32_t a, uint32_t b) const;
+  bool take_edge(uint32_t from, uint32_t to);
+  void number_subtrees();
 
   std::vector<Node> nodes_;
   std::vector<uint32_t> order_;
   std::vector<uint32_t> stack_;
+  Edges retreating_;
 };
 
 }  // namespace morph

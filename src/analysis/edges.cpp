@@ -56,11 +56,9 @@ class CutGraph {
       if (block == cut) continue;
       for (const Block successor : block.successors()) edges.emplace_back(node(block), node(successor));
     }
-    Adjacency forward;
-    Adjacency backward;
-    forward.build(cut.function().block_count() + 1, edges, Adjacency::Direction::Forward);
-    backward.build(cut.function().block_count() + 1, edges, Adjacency::Direction::Backward);
-    tree_.build(forward, backward, 1);
+    Adjacency successors;
+    successors.build(cut.function().block_count() + 1, edges);
+    tree_.build(successors, 1);
   }
 
   // Nodes are numbered in layout order.

@@ -17,7 +17,7 @@ bool reaches_an_exit(const RandomGraph& graph, uint32_t from, uint32_t avoided =
 }
 
 TEST(ControlFlow, DominatorsMatchTheirDefinition) {
-  for (uint64_t seed = 0; seed < 200; ++seed) {
+  for (uint64_t seed = 0; seed < 400; ++seed) {
     SCOPED_TRACE(seed);
     const RandomGraph graph(seed);
     const Module module = graph.module();
