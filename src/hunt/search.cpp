@@ -65,7 +65,7 @@ void KindRates::learn(const Variant& variant, const Observation& seen) {
   ++variants_;
   const double steps = variant.log.transformation_size();
   for (const pb::Transformation& step : variant.log.transformation()) {
-    Yield& kind = kinds_[static_cast<size_t>(kind_of(step) - all_kinds().data())];
+    Yield& kind = kinds_[kind_of(step)->index()];
     kind = {kind.reward + reward / steps, kind.cost + cost / steps};
   }
 }

@@ -47,6 +47,8 @@ constexpr RegisteredKind kRegisteredKinds[] = {
 
 std::span<const RegisteredKind> all_kinds() { return kRegisteredKinds; }
 
+size_t RegisteredKind::index() const { return static_cast<size_t>(this - kRegisteredKinds); }
+
 const RegisteredKind* kind_named(std::string_view name) {
   const auto* found = std::ranges::find(kRegisteredKinds, name, &RegisteredKind::name);
   return found == std::end(kRegisteredKinds) ? nullptr : found;

@@ -16,6 +16,8 @@ struct RegisteredKind {
 
   // spirv-fuzz can replay it.
   bool is_classic() const { return number < 1000; }
+  // In all_kinds().
+  size_t index() const;
 };
 
 std::span<const RegisteredKind> all_kinds();
