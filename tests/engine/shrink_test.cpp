@@ -113,6 +113,24 @@ TEST(Shrink, DropsAStepThatAnotherOnlyNames) {
   EXPECT_EQ(replay(original, result.best.log).variant.words, result.best.words);
 }
 
+TEST(Shrink, MovesAStepFromAddedCodeToCodeOfTheOriginal) {
+  const Original original = read_original(source_folder() / "shaders" / "gcd_tiles.frag.spv");
+  const auto unrolls = [](const Words& words) { return disassemble(words).find(" Unroll") != std::string::npos; };
+  const Log loops = generate(original, {.seed = 1, .steps = 12, .only_kinds = {"wrap_region_in_loop"}}).log;
+  const Module module(replay(original, loops).variant.words);
+  uint32_t tried = 0;
+  for (Id id = original.state.module.bound(); id < module.bound(); ++id) {
+    if (!module.block(id).is_loop_header() || unrolls(module.words())) continue;
+    Log log = loops;
+    pb::TransformationSetLoopControl& hint = *log.add_transformation()->mutable_set_loop_control();
+    hint.set_block_id(id);
+    hint.set_loop_control(spv::LoopControlUnrollMask);
+    EXPECT_EQ(shrink(original, log, unrolls).best.log.transformation_size(), 1) << id;
+    ++tried;
+  }
+  EXPECT_GT(tried, 0U);
+}
+
 TEST(Shrink, CutsTheBodyOfADonatedFunction) {
   const Original original = read_original(bundled_shaders().front());
   const Donors donors = bundled_donors();

@@ -21,14 +21,20 @@ Inst inst_before(Inst inst) {
   return sources.size() == 1 ? sources[0].terminator() : Inst();
 }
 
+bool look_alike(Inst first, Inst second) {
+  if (first.opcode() != second.opcode()) return false;
+  return !first.is(spv::OpLabel) || (first.block().merge().opcode() == second.block().merge().opcode() &&
+                                     first.block().terminator().opcode() == second.block().terminator().opcode());
+}
+
 // Mends steps that apply to `with` so that they apply to `without`, the same log with one step left out.
 class Mender {
  public:
   Mender(const State& with, State& without, Ids offered)
       : with_(with), without_(without), offered_(std::move(offered)) {}
 
-  // Applies the first mended step that passes its check.
-  std::optional<pb::Transformation> apply_mended(const pb::Transformation& step) {
+  // Each applies the first mended step that passes its check.
+  std::optional<pb::Transformation> apply_near(const pb::Transformation& step) {
     for (const bool same_instruction : {true, false}) {
       pb::Transformation moved = step;
       Inst site;
@@ -46,7 +52,31 @@ class Mender {
     return std::nullopt;
   }
 
+  std::optional<pb::Transformation> apply_elsewhere(const pb::Transformation& step) {
+    for (size_t choice = 0; choice < kMostStandIns; ++choice) {
+      pb::Transformation moved = step;
+      for (pb::InstructionDescriptor* descriptor : descriptor_fields(moved)) {
+        if (const Inst other = lookalike(find_inst(with_.module, *descriptor), choice)) *descriptor = describe(other);
+      }
+      for (const NumberField& field : id_fields(moved)) {
+        if (without_.module.def(field.get())) continue;
+        if (const Inst other = lookalike(with_.module.def(field.get()), choice)) field.set(other.id());
+      }
+      if (applies_safely(moved)) return moved;
+    }
+    return std::nullopt;
+  }
+
  private:
+  // The one of that rank in the module's functions.
+  Inst lookalike(Inst lost, size_t rank) const {
+    for (uint32_t index = 1; lost.block() && index < without_.module.inst_rows(); ++index) {
+      const Inst other(&without_.module, InstHandle{index});
+      if (other.block() && look_alike(lost, other) && rank-- == 0) return other;
+    }
+    return {};
+  }
+
   // Even in a log from spirv-fuzz, a step of our making must not be a risky one.
   bool applies_safely(const pb::Transformation& step) {
     const bool lenient = std::exchange(without_.lenient, false);
@@ -116,7 +146,7 @@ class Mender {
 
 }  // namespace
 
-bool bypass(StepGraph& graph, const Subset& kept, const Subset& roots, uint32_t dropped) {
+bool bypass(StepGraph& graph, const Subset& kept, const Subset& roots, uint32_t dropped, Reach reach) {
   State with = graph.start();
   State without = graph.start();
   Mender mender(with, without, mentioned_ids(graph.step(dropped)));
@@ -124,8 +154,12 @@ bool bypass(StepGraph& graph, const Subset& kept, const Subset& roots, uint32_t 
   for (const uint32_t index : kept) {
     const pb::Transformation& step = graph.step(index);
     if (index != dropped && apply_step(without, step)) {
+      std::optional<pb::Transformation> other;
       // A donated function names too much for any stand-in to fit.
-      auto other = step.has_add_function() ? std::nullopt : mender.apply_mended(step);
+      if (!step.has_add_function()) {
+        other = mender.apply_near(step);
+        if (!other && reach == Reach::Anywhere) other = mender.apply_elsewhere(step);
+      }
       if (!other && includes(roots, {index})) return false;
       if (other) mended.emplace(index, std::move(*other));
     }

@@ -83,9 +83,9 @@ class Shrinker {
   using Lookahead = std::function<std::optional<Words>()>;
 
   // Takes the subset as the new best if it is interesting.
-  bool attempt(const Subset& subset, const Lookahead& if_not = nullptr) { return attempt(graph_.run(subset), if_not); }
+  bool attempt(const Subset& subset) { return attempt(graph_.run(subset)); }
 
-  bool attempt(const StepGraph::Run& run, const Lookahead& if_not) {
+  bool attempt(const StepGraph::Run& run, const Lookahead& if_not = nullptr) {
     Words words = run.state.module.words();
     if (!tester_.is_interesting(words, if_not)) return false;
     kept_ = run.applied;
@@ -110,7 +110,7 @@ class Shrinker {
     Subset best_kept = kept_;
     Subset best_roots;
     for (uint32_t causes = 1;; ++causes) {
-      find_roots([&] { return graph_.completed(graph_.with_makers(roots_, kept_), roots_, kept_); });
+      find_roots([&] { return graph_.completed(graph_.with_makers(roots_, kept_), roots_, kept_).applied; });
       do {
         drop_all_but_roots();
       } while (drop_a_needless_root());
@@ -140,7 +140,7 @@ class Shrinker {
         search.record(attempt(candidate(search.probe()), [&, ahead = search]() mutable -> std::optional<Words> {
           if (!ahead.is_done()) ahead.record(false);
           if (ahead.is_done()) return std::nullopt;
-          return graph_.run(candidate(ahead.probe())).state.module.words();
+          return candidate(ahead.probe()).state.module.words();
         }));
       }
       if (roots_.empty() && search.length() == 1 && attempt(Subset())) return;
@@ -169,7 +169,7 @@ class Shrinker {
     pb::Transformation old = graph_.replace(index, std::move(simpler));
     const StepGraph::Run run = graph_.run(kept_);
     const bool taken = includes(run.applied, united(roots_, {index})) &&
-                       !variant_error(run.state.module.words(), original_.validator) && attempt(run, nullptr);
+                       !variant_error(run.state.module.words(), original_.validator) && attempt(run);
     if (!taken) graph_.replace(index, std::move(old));
     return taken;
   }
@@ -220,17 +220,17 @@ class Shrinker {
   }
 
   // Tests the log with every step of `scaffolding` bypassed that can be. Whether any was.
-  bool attempt_bypassing(const Subset& scaffolding) {
+  bool attempt_bypassing(const Subset& scaffolding, Reach reach) {
     const StepGraph before = graph_;
     Subset rest = kept_;
     for (size_t at = scaffolding.size(); at-- > 0;) {
-      if (includes(rest, {scaffolding[at]}) && bypass(graph_, rest, roots_, scaffolding[at])) {
+      if (includes(rest, {scaffolding[at]}) && bypass(graph_, rest, roots_, scaffolding[at], reach)) {
         rest = without(rest, {scaffolding[at]});
       }
     }
     const StepGraph::Run run = graph_.run(rest);
-    const bool taken = rest.size() < kept_.size() && !validation_error(run.state.module.words(), original_.validator) &&
-                       attempt(run, nullptr);
+    const bool taken =
+        rest.size() < kept_.size() && !variant_error(run.state.module.words(), original_.validator) && attempt(run);
     if (!taken) graph_ = before;
     return taken;
   }
@@ -241,10 +241,13 @@ class Shrinker {
     for (std::vector<Subset> groups = {without(kept_, roots_)}; !groups.empty() && !tester_.is_spent();) {
       const Subset group = without(groups.back(), without(groups.back(), kept_));
       groups.pop_back();
-      if (group.empty() || attempt_bypassing(group) || group.size() == 1 || kept_.size() <= kSmallEnough) continue;
+      if (group.empty() || attempt_bypassing(group, Reach::Near) || group.size() == 1 || kept_.size() <= kSmallEnough)
+        continue;
       groups.push_back(first_of(group, group.size() / 2));
       groups.push_back(without(group, groups.back()));
     }
+    // Most bugs do not survive a move, so this gets one test.
+    if (!tester_.is_spent()) attempt_bypassing(without(kept_, roots_), Reach::Anywhere);
   }
 
   void confirm() {

@@ -97,28 +97,42 @@ Subset StepGraph::with_makers(const Subset& roots, const Subset& within) const {
   return found;
 }
 
-Subset StepGraph::completed(Subset subset, const Subset& roots, const Subset& within) const {
-  while (!roots.empty()) {
-    State state = start_;
-    const auto skipped = first_skipped(state, subset, 0, roots);
-    if (!skipped) break;
-    // With all that is missing before it the root applies, so bisecting finds a step that it needs.
+// With all that is missing the root applies, so bisecting finds a step that it needs.
+uint32_t StepGraph::needed_by(uint32_t root, const Subset& subset, const Subset& missing) const {
+  // Every later trial starts with the steps before `shared`, and this is the state after them.
+  State snapshot = start_;
+  uint32_t shared = 0;
+  size_t low = 0;
+  for (size_t high = missing.size() - 1; low < high;) {
+    const size_t middle = (low + high) / 2;
+    Subset trial = united(subset, Subset(missing.data(), &missing[middle] + 1));
+    std::erase_if(trial, [&](uint32_t index) { return index < shared || index > root; });
+    size_t at = 0;
+    for (shared = missing[low] + 1; trial[at] < shared; ++at) apply_step(snapshot, steps_[trial[at]]);
+    State state = snapshot;
+    if (first_skipped(state, trial, at, {root})) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  return missing[low];
+}
+
+StepGraph::Run StepGraph::completed(Subset subset, const Subset& roots, const Subset& within) const {
+  while (true) {
+    Run result{{}, start_};
+    const auto skipped = first_skipped(result.state, subset, 0, roots, &result.applied);
+    if (!skipped) return result;
     Subset missing = without(within, subset);
     missing.erase(std::ranges::lower_bound(missing, *skipped), missing.end());
-    if (missing.empty()) return within;
-    const auto needed = std::partition_point(missing.begin(), missing.end() - 1, [&](const uint32_t& last) {
-      Subset trial = united(subset, Subset(std::as_const(missing).data(), &last + 1));
-      trial.erase(std::ranges::upper_bound(trial, *skipped), trial.end());
-      state = start_;
-      return first_skipped(state, trial, 0, {*skipped}).has_value();
-    });
-    subset = united(subset, with_makers({*needed}, within));
+    if (missing.empty()) return run(within);
+    subset = united(subset, with_makers({needed_by(*skipped, subset, missing)}, within));
   }
-  return subset;
 }
 
 Subset StepGraph::minimal(const Subset& roots, const Subset& within) const {
-  Subset subset = run(completed(with_makers(roots, within), roots, within)).applied;
+  Subset subset = completed(with_makers(roots, within), roots, within).applied;
   for (size_t before = SIZE_MAX; subset.size() < std::exchange(before, subset.size());) {
     // The state before the step at `at`, so that each trial replays only what follows.
     State snapshot = start_;

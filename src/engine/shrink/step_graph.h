@@ -39,7 +39,7 @@ class StepGraph {
   // The roots, and every step that made an id that they mention or use, and so on.
   Subset with_makers(const Subset& roots, const Subset& within) const;
   // Adds steps to `subset` until all the roots apply: one may need a fact or a shape that no id leads to.
-  Subset completed(Subset subset, const Subset& roots, const Subset& within) const;
+  Run completed(Subset subset, const Subset& roots, const Subset& within) const;
   // The roots, and only the steps without which one of them would be skipped.
   Subset minimal(const Subset& roots, const Subset& within) const;
 
@@ -47,6 +47,8 @@ class StepGraph {
   // The first root that is skipped when `subset` runs on `state` from position `from`, or nothing.
   std::optional<uint32_t> first_skipped(State& state, const Subset& subset, size_t from, const Subset& roots,
                                         Subset* applied = nullptr) const;
+  // One of the `missing` steps, all of which come before `root`. It is skipped when `subset` runs.
+  uint32_t needed_by(uint32_t root, const Subset& subset, const Subset& missing) const;
 
   State start_;
   std::vector<pb::Transformation> steps_;
