@@ -7,6 +7,7 @@
 
 #include "engine/sentence.h"
 #include "engine/unbind.h"
+#include "hunt/results/grouping.h"
 #include "hunt/results/script.h"
 #include "hunt/stopwatch.h"
 #include "hunt/text.h"
@@ -71,14 +72,10 @@ Observation Investigation::test_for(const Symptom& symptom, const Words& module,
   return target_.test(module, {trial_.shader, flags, trial_.baseline, 1, symptom.verdict});
 }
 
-Observation Investigation::soundness(const Words& module, const Symptom& symptom) const {
-  return hunt::soundness(target_, *trial_.shader, module, symptom);
-}
-
 void Investigation::examine(Variant variant, Observation seen) {
   const Flags passes = target_.passes(trial_.flags);
   if (ledger_.count_if_known(name(), seen, passes)) return;
-  const Observation own = soundness(variant.words, seen);
+  const Observation own = soundness(target_, *trial_.shader, variant.words, seen);
   if (own.is_failure()) return Investigation(self_, self_, ledger_, {trial_.shader}).examine(std::move(variant), own);
   if (own.verdict == Verdict::None) return give_up(own.detail);
 
@@ -112,7 +109,7 @@ bool Investigation::is_repeat(Variant& variant, Observation& seen, const Flags& 
       ledger_.count_repeat(known.name);
       return true;
     }
-    if (trigger.empty() || soundness(rest.words, then).verdict != Verdict::Fine) continue;
+    if (trigger.empty() || soundness(target_, *trial_.shader, rest.words, then).verdict != Verdict::Fine) continue;
     variant = std::move(rest);
     seen = std::move(then);
   }
@@ -150,7 +147,7 @@ ShrinkResult Investigation::shrink_keeping(Blame& found, const Log& start, const
   const auto shows = [&](const Words& module) {
     Observation seen = test_for(found.seen, module, found.flags);
     if (!seen.is_failure() || !seen.matches(found.seen)) return false;
-    if (soundness(module, seen).verdict != Verdict::Fine) return false;
+    if (soundness(target_, *trial_.shader, module, seen).verdict != Verdict::Fine) return false;
     exhaustions += seen.is_exhaustion() ? 1U : 0U;
     has_cost_enough = exhaustions >= (is_too_large_for_hang(module, original) ? kMostOnLargeVariant : kMostExhaustions);
     found.seen = std::move(seen);
@@ -203,6 +200,7 @@ void Investigation::finish(const Finding& unshrunk, const Variant& shrunk, const
   finding.steps_at_start = unshrunk.steps_at_start;
   if (trial_.flags.size() == 1 && trial_.flags != blame.flags) finding.found_as = found.seen.detail;
   finding.kinds = telling_kinds(shrunk.log);
+  if (finding.signature.empty()) finding.novelties = novelties_of(shrunk.words, trial_.shader->original.words);
   finding.awaits_reduction = shows_without_us(finding, evidence.recipe);
   for (const pb::Transformation& step : shrunk.log.transformation()) {
     finding.steps.push_back({std::string(kind_of(step)->name), printable(sentence_for(step))});

@@ -26,7 +26,6 @@ class Investigation {
   void give_up(const std::string& reason) { ledger_.count_no_verdict(name(), reason); }
   Observation test(const Words& module, const Flags& flags, double margin = 1);
   Observation test_for(const Symptom& symptom, const Words& module, const Flags& flags);
-  Observation soundness(const Words& module, const Symptom& symptom) const;
 
   bool is_repeat(Variant& variant, Observation& seen, const Flags& suspects);
   std::optional<Observation> repeated(const Words& module, const Symptom& symptom, const Flags& flags);

@@ -6,6 +6,7 @@
 #include <functional>
 #include <optional>
 
+#include "hunt/results/grouping.h"
 #include "hunt/results/issue.h"
 #include "hunt/text.h"
 
@@ -35,10 +36,7 @@ Ledger::Ledger(Results results, Listener on_finding)
 void Ledger::learn(const Finding& finding) {
   if (finding.awaits_reduction) to_reduce_.push_back(finding);
   if (finding.signature.empty()) return;
-  known_.push_back({finding.name,
-                    finding.target.name,
-                    {finding.verdict, finding.signature},
-                    finding.frames.empty() ? finding.pass : ""});
+  known_.push_back({finding.name, finding.target.name, {finding.verdict, finding.signature}, finding.telling_pass()});
 }
 
 Results Ledger::snapshot() const {

@@ -1,4 +1,4 @@
-// A "compiler" that copies a module, with nine bugs that no bundled shader reaches.
+// A "compiler" that copies a module, with nine bugs that the tests' originals do not reach.
 // Usage: planted-compiler BUGS IN OUT, where BUGS has a digit for each bug that is not fixed.
 
 #include <csignal>

@@ -1,9 +1,10 @@
 #include <gtest/gtest.h>
 
 #include "hunt/report/markup.h"
-#include "hunt/results/finding.h"
+#include "hunt/results/grouping.h"
 #include "hunt/targets/judge.h"
 #include "hunt/text.h"
+#include "spirv/tools.h"
 #include "support/places.h"
 
 namespace morph::hunt {
@@ -50,6 +51,40 @@ TEST(Signatures, WrongResultsAreOneBugIfOneHasTheOthersKinds) {
   EXPECT_FALSE(are_one_bug(with({}), with({"a"})));
   EXPECT_TRUE(are_one_bug(with({}, "ccp"), with({"a"}, "ccp")));
   EXPECT_FALSE(are_one_bug(with({"a"}, "ccp"), with({"a"}, "vector-dce")));
+}
+
+TEST(Signatures, ADonatedFunctionStandsForWhatItBrings) {
+  const auto hang = [](const char* kind, const std::string& line) {
+    Finding finding;
+    finding.verdict = Verdict::Hang;
+    finding.shrunk = true;
+    finding.kinds = {kind};
+    const std::string original = "OpLoopMerge %1 %2 None\n";
+    finding.novelties = novelties_of(assemble(original + line, "", "spv1.3"), assemble(original, "", "spv1.3"));
+    return finding;
+  };
+  const Finding hinted = hang("set_loop_control", "OpLoopMerge %3 %4 Unroll OpName %3 \"A Name\"");
+  const Finding donated = hang("add_function", "OpLoopMerge %3 %4 Unroll|DependencyInfinite OpName %3 \"\" OpKill");
+  EXPECT_EQ(hinted.novelties, (std::vector<std::string>{"OpName", "Unroll"}));
+  EXPECT_TRUE(are_one_bug(donated, hinted));
+  EXPECT_TRUE(is_simpler(hinted, donated));
+  EXPECT_FALSE(are_one_bug(hang("add_function", "OpKill"), hinted));
+  EXPECT_FALSE(are_one_bug(donated, hang("split_block", "")));
+  EXPECT_FALSE(are_one_bug(hang("replace_branch_from_dead_block_with_exit", "OpKill"), hang("replace_kill", "OpKill")));
+}
+
+TEST(Signatures, AnUndefinedIdIsOneFaultHoweverItIsUsed) {
+  const auto invalid = [](const char* signature, const char* pass) {
+    Finding finding;
+    static_cast<Symptom&>(finding) = {Verdict::InvalidOutput, signature};
+    finding.shrunk = true;
+    finding.pass = pass;
+    return finding;
+  };
+  const Finding plain = invalid("ID # has not been defined", "ccp");
+  EXPECT_TRUE(are_one_bug(plain, invalid("The following forward referenced IDs have not been defined: #", "ccp")));
+  EXPECT_FALSE(are_one_bug(plain, invalid("ID # has not been defined", "vector-dce")));
+  EXPECT_FALSE(are_one_bug(plain, invalid("ID # defined in block # does not dominate its use", "ccp")));
 }
 
 TEST(HuntText, IsEscapedForEachPlaceThatItGoes) {

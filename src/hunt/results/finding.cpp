@@ -2,7 +2,6 @@
 
 #include <fmt/ranges.h>
 
-#include <algorithm>
 #include <array>
 #include <nlohmann/json.hpp>
 
@@ -40,15 +39,6 @@ void visit_plain_fields(AnyFinding& finding, Visit visit) {
   visit("awaits_reduction", finding.awaits_reduction);
 }
 
-// A stack says where a crash is, whichever pass led there. One message can come from bugs in several passes.
-std::string telling_pass(const Finding& finding) { return finding.frames.empty() ? finding.pass : ""; }
-
-bool has_kinds_of(const Finding& larger, const Finding& smaller) {
-  // That a target gets one original wrong says nothing about its other failures, unless one pass is behind both.
-  if (smaller.kinds.empty() && smaller.pass.empty()) return larger.kinds.empty();
-  return std::ranges::includes(larger.kinds, smaller.kinds);
-}
-
 }  // namespace
 
 Path Finding::place() const { return Path(!shrunk ? "unshrunk" : is_own_bug() ? "own-bugs" : "findings") / name; }
@@ -68,19 +58,8 @@ std::string Finding::title() const {
 
 std::string Finding::group_name() const {
   const std::string particulars = signature.empty() ? fmt::to_string(fmt::join(kinds, " ")) : signature;
-  const uint64_t hash = hash_words(encode_string(telling_pass(*this) + "\n" + particulars));
+  const uint64_t hash = hash_words(encode_string(telling_pass() + "\n" + particulars));
   return fmt::format("{}-{}-{:06x}", target.name, verdict_name(verdict), (hash ^ hash >> 32) & 0xffffff);
-}
-
-bool are_one_bug(const Finding& first, const Finding& second) {
-  if (!first.shrunk || !second.shrunk || first.target.name != second.target.name) return false;
-  if (!first.matches(second) || telling_pass(first) != telling_pass(second)) return false;
-  // Shrinking often leaves a step more than the bug needs.
-  return !first.signature.empty() || has_kinds_of(first, second) || has_kinds_of(second, first);
-}
-
-bool is_simpler(const Finding& other, const Finding& kept) {
-  return other.signature.empty() && other.kinds.size() < kept.kinds.size();
 }
 
 nlohmann::json finding_as_json(const Finding& finding) {
@@ -89,7 +68,8 @@ nlohmann::json finding_as_json(const Finding& finding) {
                            {"target", spec_as_json(finding.target)},
                            {"verdict", verdict_name(finding.verdict)},
                            {"title", finding.title()},
-                           {"bound_to_inputs", finding.bound_to_inputs}};
+                           {"bound_to_inputs", finding.bound_to_inputs},
+                           {"novelties", finding.novelties}};
   visit_plain_fields(finding, [&](const char* key, const auto& member) { record[key] = member; });
   return record;
 }
@@ -121,6 +101,7 @@ Finding read_record(const Path& path, void (*read_rest)(const nlohmann::json&, F
 Finding read_finding(const Path& folder) {
   return read_record(folder / "finding.json", [](const nlohmann::json& record, Finding& finding) {
     finding.target = spec_from_json(record.at("target"));
+    finding.novelties = record.value("novelties", finding.novelties);
     visit_plain_fields(finding, [&](const char* key, auto& member) { record.at(key).get_to(member); });
   });
 }

@@ -38,6 +38,8 @@ struct Finding : Symptom {
   std::vector<Step> steps;
   // The kinds of those steps, without the ones that only prepare the ground. Sorted.
   std::vector<std::string> kinds;
+  // For a failure with no signature: the opcodes and enumerants that the variant has and the original lacks. Sorted.
+  std::vector<std::string> novelties;
   // The original's CPU time on the target.
   double original_seconds = 0;
   // Into the hunt.
@@ -53,14 +55,11 @@ struct Finding : Symptom {
   Path place() const;
   // Without the target's name.
   std::string title() const;
+  // A stack says where a crash is, whichever pass led there. One message can come from bugs in several passes.
+  std::string telling_pass() const { return frames.empty() ? pass : ""; }
   // The same for the same bug, in any hunt on this build of the target.
   std::string group_name() const;
 };
-
-// Whether two shrunk findings are taken to be one bug.
-bool are_one_bug(const Finding& first, const Finding& second);
-// Whether `other`, of the same bug, says more exactly what it takes.
-bool is_simpler(const Finding& other, const Finding& kept);
 
 nlohmann::json finding_as_json(const Finding& finding);
 void write_finding(const Path& folder, const Finding& finding);

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "base/error.h"
+#include "hunt/results/grouping.h"
 
 namespace morph::hunt {
 namespace {
@@ -49,10 +50,9 @@ struct Member {
 // Each group's simplest member stands for it.
 std::vector<Member> regrouped(std::vector<Member> members) {
   std::ranges::stable_sort(members, {}, [](const Member& member) {
-    const Finding& finding = member.finding;
-    return std::tuple(finding.signature.empty() ? finding.kinds.size() : 0, finding.awaits_reduction,
-                      finding.steps.size());
+    return std::pair(member.finding.awaits_reduction, member.finding.steps.size());
   });
+  std::ranges::stable_sort(members, is_simpler, &Member::finding);
   std::vector<Member> groups;
   for (Member& member : members) {
     const auto group = std::ranges::find_if(groups, [&](const Member& kept) {
