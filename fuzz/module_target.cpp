@@ -18,7 +18,7 @@ namespace {
 constexpr const char* kModuleName = "the-module";
 constexpr uint32_t kStepsOnAModule = 20;
 constexpr uint64_t kFuelForAModule = 8000;
-// With fewer pixels, a step that uses the quad would run the shader where the original never ran.
+// With fewer pixels, a variant that uses the quad could be inconclusive.
 constexpr uint32_t kWholeQuad = 2;
 
 void test_variant(const Original& original, const std::optional<run::Inputs>& inputs, const run::Outcome& expected) {

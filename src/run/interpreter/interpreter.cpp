@@ -116,7 +116,13 @@ class Scheduler {
 
   // Gives whether it now waits.
   bool advance(Invocation& invocation, const Op* from) {
-    invocation.run(from);
+    try {
+      invocation.run(from);
+    } catch (const Stop& stop) {
+      if (!invocation.is_beyond_framebuffer() || stop.status == Status::Inconclusive) throw;
+      // A variant may run this pixel where its original did not, and that is no fault in the variant.
+      throw Stop{Status::Inconclusive, "a helper invocation beyond the framebuffer stops: " + stop.reason};
+    }
     if (invocation.waiting_at != nullptr) return true;
     outputs_.collect(invocation);
     idle_.push_back(&invocation);

@@ -135,6 +135,9 @@ struct Invocation {
   // Whether it has done anything, other than meet its workgroup, that could order it after another invocation.
   bool may_have_acquired = false;
 
+  bool is_beyond_framebuffer() const {
+    return machine.program.stage == spv::ExecutionModelFragment && std::max(place[0], place[1]) >= machine.inputs.size;
+  }
   // Runs until it ends or waits.
   void run(const Op* from);
   [[noreturn]] void undefined_behaviour(const Op& op, std::string_view what) const;

@@ -71,10 +71,8 @@ void StageOutputs::collect_port(const Invocation& invocation, const Port& port, 
 }
 
 void StageOutputs::collect(const Invocation& invocation) {
-  const bool is_fragment = machine_.program.stage == spv::ExecutionModelFragment;
-  const uint32_t size = machine_.inputs.size;
-  if (outputs_.empty() || (is_fragment && std::max(invocation.place[0], invocation.place[1]) >= size)) return;
-  const size_t item = size_t{invocation.place[1]} * size + invocation.place[0];
+  if (outputs_.empty() || invocation.is_beyond_framebuffer()) return;
+  const size_t item = size_t{invocation.place[1]} * machine_.inputs.size + invocation.place[0];
   bool is_discarded = invocation.is_killed || invocation.is_helper;
   bool is_tainted = invocation.is_tainted;
   for (const Port& port : machine_.program.outputs) {

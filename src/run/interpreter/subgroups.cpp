@@ -150,7 +150,9 @@ const Op* guess_uniform(const Op& op, Invocation& self) {
   std::vector<uint64_t>& seen = self.machine.uniform_operands[op.origin];
   // A helper may be left out.
   const Mark mark = self.is_helper || self.machine.guesses.are_doubtful ? kInexact : 0;
-  for (uint32_t index = 0; index < op.b; ++index) {
+  // Whether a pixel beyond the framebuffer runs differs between variants, so it has no say in the guess.
+  const uint32_t compared = self.is_beyond_framebuffer() ? 0 : op.b;
+  for (uint32_t index = 0; index < compared; ++index) {
     const Cell& cell = self.cells[op.a + index];
     if (seen.size() == index) seen.push_back(cell.bits);
     if (seen[index] != cell.bits || is_undefined(cell.mark)) throw RefutedGuess{op.origin};

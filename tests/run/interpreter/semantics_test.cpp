@@ -166,6 +166,20 @@ TEST(Interpreter, ASubgroupMaximumIsExactOnlyIfEveryInvocationHasTheSameOperand)
   EXPECT_EQ(certainty_of_word(varying, 0), Certainty::Inexact);
 }
 
+TEST(Interpreter, AQuadOperationDoesNotBringPixelsBeyondTheFramebufferIntoAMaximum) {
+  for (const std::string start : {"", "%other = OpGroupNonUniformQuadSwap %float %u3 %x %u0"}) {
+    const Outcome outcome = SmallShader{.body = start + R"(
+                                            %column = OpConvertFToU %uint %x
+                                            %most = OpGroupNonUniformUMax %uint %u3 Reduce %column
+                                            %r = OpConvertUToF %float %most
+                                            %c = OpCompositeConstruct %v4 %r %r %r %r OpStore %colour %c)",
+                                        .is_fragment = true}
+                                .run({.size = 1});
+    EXPECT_EQ(word_at(outcome, 0), 0U) << start;
+    EXPECT_EQ(certainty_of_word(outcome, 0), Certainty::Inexact) << start;
+  }
+}
+
 TEST(Interpreter, TheOrderOfAtomicsIgnoresTheLengthOfPaths) {
   const std::string ticket = "%t = OpAtomicIIncrement %uint %counter %u1 %u0 OpStore %mine %t";
   const std::string counter = "%counter = OpAccessChain %word_pointer %buffer %u0 %u4 ";

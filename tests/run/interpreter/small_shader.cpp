@@ -21,6 +21,7 @@ constexpr std::string_view kFrame = R"(; Version: 1.3
   OpCapability GroupNonUniformArithmetic
   OpCapability GroupNonUniformBallot
   OpCapability GroupNonUniformShuffle
+  OpCapability GroupNonUniformQuad
   OpCapability DemoteToHelperInvocation
   OpCapability ShaderClockKHR
   OpExtension "SPV_KHR_shader_clock"

@@ -179,6 +179,20 @@ TEST(Inconclusive, AnInstructionThatIsLackingCountsOnlyIfItRuns) {
   EXPECT_EQ(guarded("%end %then").run().status, Status::Result);
 }
 
+TEST(Inconclusive, AFaultInAPixelBeyondTheFramebuffer) {
+  const auto run_at_size = [](const std::string& start, uint32_t size) {
+    return SmallShader{.body = start +
+                               " %column = OpConvertFToU %uint %x %left = OpISub %uint %u1 %column "
+                               "%q = OpUDiv %uint %u1 %left OpStore %colour %at",
+                       .is_fragment = true}
+        .run({.size = size});
+  };
+  const std::string swap = "%other = OpGroupNonUniformQuadSwap %float %u3 %x %u0";
+  EXPECT_EQ(run_at_size("", 1).status, Status::Result);
+  EXPECT_TRUE(stops_with(run_at_size(swap, 1), Status::Inconclusive, "beyond the framebuffer stops: division by zero"));
+  EXPECT_TRUE(stops_with(run_at_size(swap, 2), Status::UndefinedBehaviour, "division by zero"));
+}
+
 TEST(Inconclusive, MissingInputs) {
   EXPECT_TRUE(stops_with(SmallShader{"OpStore %out0 %u1"}.run({}), Status::Inconclusive, "inputs lack"));
   EXPECT_TRUE(stops_with(SmallShader{}.run({.entry_point = "other"}), Status::Inconclusive, "entry point"));
