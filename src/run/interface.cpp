@@ -2,13 +2,12 @@
 
 #include <algorithm>
 #include <array>
-#include <map>
 #include <set>
 
 #include "base/error.h"
 #include "ir/annotations.h"
 #include "ir/opcodes.h"
-#include "run/layout.h"
+#include "run/specialisation.h"
 
 namespace morph::run {
 namespace {
@@ -210,15 +209,6 @@ Interface reflect(const Module& module, const Inputs& inputs) {
   const auto order = [](const Resource& at) { return std::tuple(at.set, at.binding, !at.used, at.variable.id()); };
   std::ranges::sort(interface.resources, {}, order);
   return interface;
-}
-
-std::map<uint32_t, Inst> specialisable_constants(const Module& module) {
-  std::map<uint32_t, Inst> constants;
-  for (const Inst constant : module.section(Section::Globals)) {
-    if (!is_spec_constant(constant)) continue;
-    if (const auto id = decoration(module, constant.id(), spv::DecorationSpecId)) constants.emplace(*id, constant);
-  }
-  return constants;
 }
 
 std::vector<Inst> listed_variables(Inst entry_point) {

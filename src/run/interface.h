@@ -94,9 +94,6 @@ struct Interface {
 // given name.
 Interface reflect(const Module& module, const Inputs& inputs = {});
 
-// By SpecId.
-std::map<uint32_t, Inst> specialisable_constants(const Module& module);
-
 // The variables that an OpEntryPoint lists.
 std::vector<Inst> listed_variables(Inst entry_point);
 

@@ -4,9 +4,7 @@
 #include <bit>
 #include <cstring>
 
-#include "base/error.h"
 #include "ir/annotations.h"
-#include "ir/constants.h"
 #include "run/texel.h"
 
 namespace morph::run {
@@ -15,97 +13,7 @@ namespace {
 // Larger than any buffer, and small enough that sums of sizes cannot wrap.
 constexpr uint64_t kHugeSize = uint64_t{1} << 48;
 
-// Operations may share operands, so each is worked out once.
-using KnownValues = std::map<Id, uint64_t>;
-
-uint64_t value_with(Inst constant, const Specialisations& specialisations, KnownValues& known);
-
-uint64_t specialised_operation(Inst operation, const Specialisations& specialisations, KnownValues& known) {
-  const spv::Op opcode = to_opcode(operation[0]);
-  if (opcode == spv::OpCompositeExtract) {
-    Inst part = operation.def(1);
-    for (const Word index : operation.operands(2)) {
-      if (!part.is(spv::OpConstantComposite, spv::OpSpecConstantComposite)) break;
-      part = part.def(index);
-    }
-    return value_with(part, specialisations, known);
-  }
-  const auto operand = [&](uint32_t word) {
-    return operation.is_id(word) ? value_with(operation.def(word), specialisations, known) : 0;
-  };
-  const uint64_t a = operand(1);
-  const uint64_t b = operand(2);
-  const int64_t signed_a = sign_extend(a, operation.def(1).type().width());
-  const int64_t signed_b = sign_extend(b, operation.def(1).type().width());
-  switch (opcode) {
-    case spv::OpUConvert:
-      return a;
-    case spv::OpSConvert:
-      return static_cast<uint64_t>(signed_a);
-    case spv::OpIAdd:
-      return a + b;
-    case spv::OpISub:
-      return a - b;
-    case spv::OpIMul:
-      return a * b;
-    // Lengths come from positive numbers.
-    case spv::OpSDiv:
-    case spv::OpUDiv:
-      return b == 0 ? 0 : a / b;
-    case spv::OpSMod:
-    case spv::OpSRem:
-    case spv::OpUMod:
-      return b == 0 ? 0 : a % b;
-    case spv::OpShiftLeftLogical:
-      return a << b % 64;
-    case spv::OpShiftRightArithmetic:
-    case spv::OpShiftRightLogical:
-      return a >> b % 64;
-    case spv::OpLogicalAnd:
-    case spv::OpBitwiseAnd:
-      return a & b;
-    case spv::OpLogicalOr:
-    case spv::OpBitwiseOr:
-      return a | b;
-    case spv::OpBitwiseXor:
-      return a ^ b;
-    case spv::OpSelect:
-      return a != 0 ? b : operand(3);
-    case spv::OpIEqual:
-      return a == b ? 1 : 0;
-    case spv::OpINotEqual:
-      return a != b ? 1 : 0;
-    case spv::OpULessThan:
-      return a < b ? 1 : 0;
-    case spv::OpUGreaterThan:
-      return a > b ? 1 : 0;
-    case spv::OpSLessThan:
-      return signed_a < signed_b ? 1 : 0;
-    case spv::OpSGreaterThan:
-      return signed_a > signed_b ? 1 : 0;
-    default:
-      fail("cannot work out a length that depends on {}", op_name(opcode));
-  }
-}
-
-uint64_t value_with(Inst constant, const Specialisations& specialisations, KnownValues& known) {
-  const uint64_t mask = constant.type().is_bool() ? 1 : width_mask(constant.type().width());
-  if (known.contains(constant.id())) return known[constant.id()];
-  if (constant.is(spv::OpSpecConstantOp))
-    return known[constant.id()] = specialised_operation(constant, specialisations, known) & mask;
-  if (const auto id = decoration(constant.module(), constant.id(), spv::DecorationSpecId)) {
-    if (const auto given = specialisations.find(*id); given != specialisations.end()) return given->second & mask;
-  }
-  if (constant.is(spv::OpSpecConstant)) return (uint64_t{constant[1]} << 32 | constant[0]) & mask;
-  return constant.is(spv::OpSpecConstantTrue) ? 1 : constant_bits(constant).value_or(0);
-}
-
 }  // namespace
-
-uint64_t specialised_value(Inst constant, const Specialisations& specialisations) {
-  KnownValues known;
-  return value_with(constant, specialisations, known);
-}
 
 Layout::Layout(Type block, const Specialisations& specialisations) : root_(node_of(block, {}, specialisations)) {}
 

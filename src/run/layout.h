@@ -2,19 +2,14 @@
 
 #include <functional>
 #include <optional>
-#include <string>
 #include <vector>
 
 #include "ir/module.h"
 #include "run/inputs.h"
+#include "run/specialisation.h"
 
 // Where the numbers of a uniform, storage or push-constant block lie in memory.
 namespace morph::run {
-
-using Specialisations = std::map<uint32_t, uint64_t>;
-
-// The value of an integer or boolean constant, specialised or not. Throws Error for an operation that it lacks.
-uint64_t specialised_value(Inst constant, const Specialisations& specialisations);
 
 // One number in a block, or a device address.
 struct Element {

@@ -9,7 +9,7 @@
 #include <set>
 
 #include "ir/annotations.h"
-#include "run/layout.h"
+#include "run/specialisation.h"
 #include "run/vulkan/main_writer.h"
 #include "run/vulkan/needs.h"
 
