@@ -12,6 +12,7 @@
 #include "run/texel.h"
 #include "run/vulkan/needs.h"
 #include "run/vulkan/stages.h"
+#include "run/vulkan/supplies.h"
 #include "spirv/tools.h"
 
 namespace morph::run {

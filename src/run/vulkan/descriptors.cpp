@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "run/vulkan/needs.h"
+#include "run/vulkan/supplies.h"
 
 namespace morph::run {
 namespace {

@@ -9,6 +9,7 @@
 #include "run/vulkan/descriptors.h"
 #include "run/vulkan/needs.h"
 #include "run/vulkan/stages.h"
+#include "run/vulkan/supplies.h"
 
 namespace morph::run {
 namespace {

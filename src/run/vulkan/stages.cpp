@@ -11,7 +11,7 @@
 #include "ir/annotations.h"
 #include "run/specialisation.h"
 #include "run/vulkan/main_writer.h"
-#include "run/vulkan/needs.h"
+#include "run/vulkan/supplies.h"
 
 namespace morph::run {
 namespace {
