@@ -88,6 +88,7 @@ run::Inputs RunArguments::choose_inputs(const Module& module, const Path& module
   run::InputOptions options{
       .seed = seed, .pinned = pinned_values_for(module, module_path, facts), .entry_point = entry_point};
   options.size = size.value_or(options.size);
+  options.overrides_size = size.has_value();
   if (options.size == 0 || options.size > run::kMaxFramebufferSize) {
     fail("--size must be from 1 to {}", run::kMaxFramebufferSize);
   }
@@ -99,7 +100,6 @@ run::Inputs RunArguments::choose_inputs(const Module& module, const Path& module
     fail("{}: {}", module_path.string(), error.what());
   }
   for (const std::string& warning : loaded.warnings) fmt::print(stderr, "Warning: {}: {}\n", inputs.string(), warning);
-  if (size) loaded.inputs.size = *size;
   if (!save_inputs.empty()) write_file(save_inputs, run::inputs_as_json(module, loaded.inputs));
   return std::move(loaded.inputs);
 }

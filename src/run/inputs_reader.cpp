@@ -72,6 +72,7 @@ class InputsReader {
     inputs_.entry_point = options_.entry_point.empty() ? file.value("entry_point", "") : options_.entry_point;
     inputs_.groups = groups_from_json(file, "groups");
     inputs_.size = count_from_json(file, "size", options_.size);
+    if (options_.overrides_size) inputs_.size = options_.size;
     inputs_.vertex_count = count_from_json(file, "vertex_count", inputs_.vertex_count);
     if (inputs_.vertex_count == 0 || inputs_.vertex_count > kMaxVertices) {
       fail("the vertex count must be from 1 to {}", kMaxVertices);

@@ -18,6 +18,8 @@ struct InputOptions {
   std::vector<UniformValue> pinned;
   // As Inputs::entry_point.
   std::string entry_point;
+  // Otherwise the size in an inputs file comes first.
+  bool overrides_size = false;
 };
 
 // Makes up everything that the module could read. A value depends on the seed, its binding or location and its type,

@@ -50,6 +50,16 @@ TEST_F(RunCommandsTest, SavedInputsRepeatARun) {
   EXPECT_EQ(nlohmann::json::parse(first.substr(2))["outputs"][0]["certainty"], "eeeeeeee");
 }
 
+TEST_F(RunCommandsTest, WhatAnInputsFileLeavesOutIsMadeUpForTheGivenSize) {
+  const std::string module = saved("a.spv", compile("frag", R"(
+    layout(binding = 0) uniform sampler2D picture;
+    layout(location = 0) out vec4 colour;
+    void main() { colour = texelFetch(picture, ivec2(gl_FragCoord.xy), 0); })"));
+  write_file(file("in.json"), R"({"spirv_morph_inputs": 1, "size": 4})");
+  EXPECT_EQ(morph({"run", module, "--inputs", file("in.json"), "--size", "16"}),
+            morph({"run", module, "--size", "16"}));
+}
+
 TEST_F(RunCommandsTest, ExitStatusesTellTheAnswer) {
   const std::string one = storing("one.spv", "n = 1");
   const std::string undefined = storing("undefined.spv", "int few[2] = int[2](1, 2); n = few[n + 2]");
