@@ -8,6 +8,7 @@
 #include <set>
 
 #include "run/layout.h"
+#include "run/texel.h"
 
 namespace morph::run {
 namespace {
@@ -138,9 +139,12 @@ std::string word_text(const Output& output, size_t byte) {
   if (certainty_at(&output, byte) == Certainty::Undefined) return "?";
   const Word word = word_around(output, byte);
   const bool looks_like_float = (word >> 23 & 0xff) - 96 < 64;
-  if (output.format == spv::ImageFormatRgba32f || (output.sort == Output::Sort::Buffer && looks_like_float)) {
+  const TexelFormat format = texel_format(output.format);
+  const bool holds_floats = format.kind == ChannelKind::Float && format.bits[0] == 32;
+  if (holds_floats || (output.sort == Output::Sort::Buffer && looks_like_float)) {
     return fmt::to_string(std::bit_cast<float>(word));
   }
+  if (format.kind == ChannelKind::Unsigned) return fmt::to_string(word);
   return fmt::to_string(static_cast<int32_t>(word));
 }
 

@@ -56,5 +56,14 @@ TEST(Compare, IsInconclusiveWithNothingToJudge) {
   EXPECT_EQ(compared(loose, buffer_outcome(3)), "no output is exact");
 }
 
+TEST(WordText, FollowsTheFormat) {
+  const auto text_in = [](spv::ImageFormat format) {
+    return word_text({.sort = Output::Sort::Image, .format = format, .bytes = {0, 0, 0xc0, 0xbf}}, 0);
+  };
+  EXPECT_EQ(text_in(spv::ImageFormatR32f), "-1.5");
+  EXPECT_EQ(text_in(spv::ImageFormatRgba32ui), "3217031168");
+  EXPECT_EQ(text_in(spv::ImageFormatRgba32i), "-1077936128");
+}
+
 }  // namespace
 }  // namespace morph::run
