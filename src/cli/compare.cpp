@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
+#include "cli/checks.h"
 #include "cli/output.h"
 #include "cli/run_arguments.h"
 #include "run/interpreter/interpreter.h"
@@ -86,6 +87,7 @@ int compare_modules(CompareRequest request) {
   if (request.second.empty() && request.on.size() < 2) fail("compare needs two modules, or one module and --on twice");
   if (request.on.empty()) request.on = {"interpreter"};
   const RunArguments& common = request.common;
+  for (const Path& module : {request.first, request.second}) check_spares_module(common.save_inputs, module);
   const std::array places = {common.place_named(request.on.front()), common.place_named(request.on.back())};
   const std::array modules = {common.read_module(request.first, places[0]),
                               common.read_module(request.second.empty() ? request.first : request.second, places[1])};

@@ -14,6 +14,7 @@
 
 #include "base/error.h"
 #include "cli/allow.h"
+#include "cli/checks.h"
 #include "cli/hunt_output.h"
 #include "engine/donor_files.h"
 #include "hunt/stopwatch.h"
@@ -81,14 +82,11 @@ void parse_shard(const std::string& text, hunt::HuntOptions& options) {
 
 void complete_options(HuntArguments& arguments) {
   hunt::HuntOptions& options = arguments.options;
-  const auto require = [](const char* flag, uint64_t value, uint64_t most) {
-    if (value == 0 || value > most) fail("{} must be from 1 to {}", flag, most);
-  };
-  require("--jobs", options.jobs, kMostHuntJobs);
-  require("--size", options.size, run::kMaxFramebufferSize);
-  require("--steps", options.generate.steps.value_or(1), kMaxSteps);
-  require("--variants", arguments.variants.value_or(1), INT64_MAX);
-  require("--memory", arguments.limits.memory_mebibytes, INT32_MAX);
+  check_count("--jobs", options.jobs, kMostHuntJobs);
+  check_count("--size", options.size, run::kMaxFramebufferSize);
+  check_count("--steps", options.generate.steps.value_or(1), kMaxSteps);
+  check_count("--variants", arguments.variants.value_or(1), INT64_MAX);
+  check_count("--memory", arguments.limits.memory_mebibytes, INT32_MAX);
   if (!(arguments.limits.timeout_seconds > 0 && arguments.limits.timeout_seconds < 1e9))
     fail("--timeout must be positive");
   options.variants = arguments.variants.value_or(0);

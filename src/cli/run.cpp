@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
+#include "cli/checks.h"
 #include "cli/output.h"
 #include "cli/run_arguments.h"
 #include "run/amber.h"
@@ -39,9 +40,7 @@ void check_run_outputs(const RunRequest& request, const Place& place) {
     fail("--compile-only gives nothing for --png or --dump to write");
   }
   for (const Path& path : {request.png, request.dump, request.amber, request.common.save_inputs}) {
-    std::error_code missing;
-    if (std::filesystem::equivalent(path, request.module, missing))
-      fail("{}: it would replace the module", path.string());
+    check_spares_module(path, request.module);
     if (!path.empty()) check_writable(path);
   }
 }

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
+#include "cli/checks.h"
 #include "log/log_file.h"
 #include "run/compare.h"
 #include "run/inputs_file.h"
@@ -89,9 +90,7 @@ run::Inputs RunArguments::choose_inputs(const Module& module, const Path& module
       .seed = seed, .pinned = pinned_values_for(module, module_path, facts), .entry_point = entry_point};
   options.size = size.value_or(options.size);
   options.overrides_size = size.has_value();
-  if (options.size == 0 || options.size > run::kMaxFramebufferSize) {
-    fail("--size must be from 1 to {}", run::kMaxFramebufferSize);
-  }
+  check_count("--size", options.size, run::kMaxFramebufferSize);
   run::LoadedInputs loaded;
   if (!inputs.empty()) loaded = run::parse_inputs(read_file(inputs, kMaxTextBytes), inputs.string(), module, options);
   try {

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "base/error.h"
+#include "cli/checks.h"
 #include "cli/log_arguments.h"
 #include "cli/output.h"
 #include "cli/shrink_session.h"
@@ -22,8 +23,7 @@ struct ShrinkArguments {
 
 int shrink_log(ShrinkArguments& arguments) {
   ShrinkSession& session = arguments.session;
-  if (session.options.jobs == 0 || session.options.jobs > kMostShrinkJobs)
-    fail("--jobs must be from 1 to {}", kMostShrinkJobs);
+  check_count("--jobs", session.options.jobs, kMostShrinkJobs);
   if (session.options.repeat == 0) fail("--repeat must be at least 1");
   if (!(session.timeout_seconds >= 0)) fail("--timeout must be a positive number of seconds");
   const Log log = read_log(arguments.source.log);

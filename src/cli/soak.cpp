@@ -11,10 +11,12 @@
 
 #include "base/error.h"
 #include "cli/allow.h"
+#include "cli/checks.h"
 #include "cli/command.h"
 #include "engine/donor_files.h"
 #include "kinds/registry.h"
 #include "log/log_file.h"
+#include "run/make_inputs.h"
 #include "run/vulkan/needs.h"
 #include "run/vulkan/runner.h"
 
@@ -104,6 +106,7 @@ int soak_modules(SoakArguments& arguments) {
   if (arguments.seeds == 0 || arguments.every == 0 || arguments.jobs == 0 || arguments.max_faults == 0) {
     fail("--seeds, --every, --jobs and --max-faults must be at least 1");
   }
+  check_count("--size", arguments.soak.size, run::kMaxFramebufferSize);
   const std::vector<Path> modules = modules_to_soak(arguments);
   const Donors donors = arguments.donors ? read_donors(*arguments.donors) : bundled_donors();
   if (!arguments.output.empty()) std::filesystem::create_directories(arguments.output);

@@ -78,6 +78,9 @@ TEST_F(RunCommandsTest, MistakesGetOneLine) {
             "1 spirv-morph: --on takes interpreter, vulkan or vulkan=MANIFEST, not 'gpu'\n");
   EXPECT_EQ(morph({"run", module, "--dump", module}),
             fmt::format("1 spirv-morph: {}: it would replace the module\n", module));
+  EXPECT_EQ(morph({"compare", storing("b.spv", "n = 1"), module, "--save-inputs", module}),
+            fmt::format("1 spirv-morph: {}: it would replace the module\n", module));
+  EXPECT_EQ(morph({"soak", module, "--size", "0"}), "1 spirv-morph: --size must be from 1 to 1024\n");
   EXPECT_EQ(morph({"run", module, "--png", file("png")}),
             fmt::format("1 spirv-morph: {}: --png needs a colour output or a storage image\n", module));
   EXPECT_EQ(morph({"compare", module}), "1 spirv-morph: compare needs two modules, or one module and --on twice\n");
