@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <charconv>
-#include <csignal>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -16,6 +15,7 @@
 #include "cli/allow.h"
 #include "cli/checks.h"
 #include "cli/hunt_output.h"
+#include "cli/interrupt.h"
 #include "engine/donor_files.h"
 #include "hunt/stopwatch.h"
 #include "hunt/text.h"
@@ -28,15 +28,6 @@ namespace {
 constexpr const char* kDefaultHuntTime = "10m";
 constexpr uint32_t kMostHuntJobs = 1024;
 constexpr double kSecondsBetweenPlainLines = 30;
-
-// A signal handler can reach nothing else.
-std::atomic<bool> hunt_interrupted;
-std::atomic<int> hunt_signal;
-
-void interrupt_hunt(int signal) {
-  hunt_signal = signal;
-  hunt_interrupted = true;
-}
 
 struct HuntArguments {
   hunt::HuntOptions options{.folder = "results"};
@@ -169,10 +160,7 @@ hunt::Results hunt_with_progress(hunt::HuntOptions options) {
   HuntProgress progress(options);
   options.on_progress = [&](const hunt::Results& results) { progress.show(results); };
   options.on_finding = [&](const hunt::Finding& finding) { progress.announce(finding); };
-  options.interrupt = &hunt_interrupted;
-  for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, interrupt_hunt);
-  // Under nohup it stays ignored.
-  if (std::signal(SIGHUP, interrupt_hunt) == SIG_IGN) std::signal(SIGHUP, SIG_IGN);
+  options.interrupt = &catch_interrupts();
   return hunt::hunt(options);
 }
 
@@ -183,9 +171,9 @@ int run_hunt(HuntArguments& arguments) {
   arguments.options.generate.donors = &donors;
   const hunt::Results results = hunt_with_progress(arguments.options);
   const int status = arguments.output.present(results);
-  if (hunt_interrupted) {
+  if (interrupt_status() != 0) {
     fmt::print(stderr, "Interrupted. The same command resumes the hunt.\n");
-    return 128 + hunt_signal;
+    return interrupt_status();
   }
   const bool reduces = arguments.options.reduce && run::find_program("spirv-reduce");
   const auto is_unfinished = [&](const hunt::Finding& finding) {

@@ -3,11 +3,11 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <csignal>
 #include <memory>
 #include <optional>
 
 #include "base/error.h"
+#include "cli/interrupt.h"
 #include "log/log_file.h"
 #include "run/process.h"
 #include "spirv/environment.h"
@@ -19,15 +19,6 @@ namespace {
 constexpr double kFirstTestSeconds = 600;
 constexpr double kLeastTimeoutSeconds = 10;
 constexpr double kTimeoutFactor = 10;
-
-// A signal handler can reach nothing else.
-std::atomic<bool> shrink_interrupted;
-std::atomic<int> shrink_signal;
-
-void on_interrupt(int signal) {
-  shrink_signal = signal;
-  shrink_interrupted = true;
-}
 
 class CommandTest {
  public:
@@ -49,7 +40,7 @@ class CommandTest {
     std::vector<std::string> argv = session_.test;
     argv.push_back(candidate.string());
     const run::ProcessResult result =
-        run::run_process(argv, {.wall_seconds = timeout(), .cancel = &shrink_interrupted});
+        run::run_process(argv, {.wall_seconds = timeout(), .cancel = session_.options.cancel});
     if (number == 0) first_ = result;
     if (result.end == run::ProcessResult::End::WallLimit) ++timeouts_;
     return result.succeeded();
@@ -83,7 +74,7 @@ class CommandTest {
 
 void print_closing_lines(const ShrinkResult& result, const ShrinkSession& session, uint32_t timeouts) {
   const int steps = result.best.log.transformation_size();
-  const char* early = shrink_interrupted ? "Interrupted. " : "Reached the limit on tests. ";
+  const char* early = interrupt_status() != 0 ? "Interrupted. " : "Reached the limit on tests. ";
   fmt::print(stderr, "{}Shrank {} steps to {} in {} tests: {}\n", result.stopped_early ? early : "", result.start_steps,
              steps, result.tests, session.output.string());
   if (steps == 0) fmt::print(stderr, "No step is needed: the test finds the original interesting too.\n");
@@ -99,8 +90,7 @@ void print_closing_lines(const ShrinkResult& result, const ShrinkSession& sessio
 std::vector<std::string> as_shell_line(const std::string& line) { return run::shell_command(line + " \"$@\""); }
 
 ShrinkResult run_shrink_session(const Original& original, const Log& log, ShrinkSession session) {
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) std::signal(signal, on_interrupt);
-  session.options.cancel = &shrink_interrupted;
+  session.options.cancel = &catch_interrupts();
   const bool is_terminal = isatty(STDERR_FILENO) != 0;
   session.options.on_progress = [&](const Variant& best, uint32_t tests) {
     write_logs(session.output, best.log);
@@ -110,7 +100,7 @@ ShrinkResult run_shrink_session(const Original& original, const Log& log, Shrink
   };
   CommandTest test(original, session);
   ShrinkResult result = shrink(original, log, std::ref(test), session.options);
-  if (!result.start_is_interesting && shrink_interrupted) fail("interrupted before the first test ended");
+  if (!result.start_is_interesting && interrupt_status() != 0) fail("interrupted before the first test ended");
   if (!result.start_is_interesting) test.fail_on_start();
   if (const auto error = variant_error(result.best.words, original.validator)) {
     fail("{} is invalid, which is a bug in spirv-morph: {}", session.output.string(), *error);
@@ -119,6 +109,6 @@ ShrinkResult run_shrink_session(const Original& original, const Log& log, Shrink
   return result;
 }
 
-int status_after_shrinking() { return shrink_interrupted ? 128 + shrink_signal : 0; }
+int status_after_shrinking() { return interrupt_status(); }
 
 }  // namespace morph::cli

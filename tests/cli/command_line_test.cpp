@@ -182,6 +182,12 @@ TEST_F(CommandLine, ShrinkChecksItsTestAndKeepsItsBestWhenInterrupted) {
   succeeds("morph replay in.spv s.transformations -o a.spv && cmp a.spv s.spv && ! ls -d spirv-morph-* 2>/dev/null");
 }
 
+TEST_F(CommandLine, ShrinkOutlastsAHangupUnderNohup) {
+  succeeds("morph fuzz in.spv -o v.spv --seed 1 --steps 10");
+  write("test", "kill -HUP $SHRINKER");
+  succeeds("trap '' HUP; export SHRINKER=$$; exec \"$P\" shrink in.spv v.transformations -o s.spv -- sh test");
+}
+
 TEST_F(CommandLine, ExplainGivesASentenceForEachStepAndTheDiff) {
   succeeds("morph fuzz in.spv -o v.spv --seed 1 --steps 1 --kind split_block");
   const std::string text = succeeds("morph explain in.spv v.transformations");
