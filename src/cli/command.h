@@ -41,6 +41,10 @@ class Command {
 // Runs once the options are parsed, and gives the exit status. An Error becomes one line and status 1.
 using Action = std::function<int()>;
 
+// The exit statuses besides 0 and 1.
+constexpr int kFoundFault = 2;
+constexpr int kNoAnswer = 3;
+
 // Each subcommand is a function in a file of its own, which declares its options and returns its action.
 #define SUBCOMMAND(name, summary) Action name##_command(Command& command);
 #include "cli/subcommands.def"

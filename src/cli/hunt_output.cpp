@@ -6,7 +6,6 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/output.h"
-#include "cli/run_arguments.h"
 #include "hunt/report/junit.h"
 #include "hunt/report/page.h"
 #include "hunt/text.h"

@@ -9,7 +9,6 @@
 #include "base/error.h"
 #include "cli/hunt_output.h"
 #include "cli/output.h"
-#include "cli/run_arguments.h"
 #include "hunt/report/junit.h"
 #include "hunt/results/reproducer.h"
 #include "hunt/text.h"

@@ -55,7 +55,7 @@ void RunArguments::declare(Command& command) {
 
 Place RunArguments::place_named(const std::string& name) const {
   if (!(timeout >= 0)) fail("--timeout cannot be negative");
-  if (name == "interpreter") return {name};
+  if (name == "interpreter") return {};
   constexpr std::string_view kWithManifest = "vulkan=";
   if (name != "vulkan" && (!name.starts_with(kWithManifest) || name == kWithManifest)) {
     fail("--on takes interpreter, vulkan or vulkan=MANIFEST, not '{}'", name);
@@ -66,7 +66,7 @@ Place RunArguments::place_named(const std::string& name) const {
     if (equals == std::string::npos || equals == 0) fail("--env takes NAME=VALUE, not '{}'", setting);
     driver.environment[setting.substr(0, equals)] = setting.substr(equals + 1);
   }
-  return {name, driver};
+  return {driver};
 }
 
 Module RunArguments::read_module(const Path& path, const Place& place) const {

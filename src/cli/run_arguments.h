@@ -9,13 +9,8 @@
 // What `run` and `compare` share.
 namespace morph::cli {
 
-// The exit statuses besides 0 and 1.
-constexpr int kFoundFault = 2;
-constexpr int kNoAnswer = 3;
-
 // Where a shader runs: the value of --on.
 struct Place {
-  std::string name;
   // Nothing for the interpreter.
   std::optional<run::Driver> driver;
 };
