@@ -1,21 +1,9 @@
 #include "edit/lookup.h"
 
-#include <algorithm>
-
-#include "analysis/operands.h"
+#include "edit/stages.h"
 #include "ir/constants.h"
 
 namespace morph {
-namespace {
-
-// A constant that is also the workgroup size may only be used where there are workgroups.
-bool is_usable_in_every_stage(Inst constant) {
-  return may_gain_uses(constant) ||
-         std::ranges::all_of(constant.module().section(Section::EntryPoints),
-                             [](Inst entry) { return entry[0] == spv::ExecutionModelGLCompute; });
-}
-
-}  // namespace
 
 Id find_struct_type(const State& state, const Ids& members) {
   for (const Inst inst : state.module.declarations(spv::OpTypeStruct, 0, members)) {

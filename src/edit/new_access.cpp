@@ -7,8 +7,8 @@
 #include "edit/new_uses.h"
 #include "edit/purity.h"
 #include "edit/reordering.h"
+#include "edit/stages.h"
 #include "edit/variables.h"
-#include "ir/annotations.h"
 #include "ir/builder.h"
 #include "ir/constants.h"
 #include "ir/opcodes.h"
@@ -82,21 +82,16 @@ bool is_in_bounds_at(const State& state, Inst pointer, Inst site) {
 // or makes an output count.
 Refusal check_static_use(const State& state, Inst variable, Function function) {
   const Module& module = state.module;
-  const Inst entry_point = *module.section(Section::EntryPoints).begin();
-  const bool has_one_entry_point = entry_point && !entry_point.next();
+  const Inst entry_point = only_entry_point(module);
   int budget = kUsesLookedAt;
   for (const Use use : module.uses(variable.id())) {
     const Inst user = use.inst();
     if (--budget == 0) break;
     if (!user.block() || is_debug_info(user)) continue;
     if (user.function() == function) return {};
-    if (has_one_entry_point && reaches(entry_point.def(1).function(), user.function())) return {};
+    if (entry_point && reaches(entry_point.def(1).function(), user.function())) return {};
   }
-  const bool fits_stage = variable[0] == spv::StorageClassWorkgroup ? entry_point[0] == spv::ExecutionModelGLCompute
-                                                                    : variable[0] != spv::StorageClassPushConstant;
-  REQUIRE(has_one_entry_point && fits_stage && (!needs_listing(variable) || is_listed(entry_point, variable.id())) &&
-              !decoration(module, variable.id(), spv::DecorationBuiltIn),
-          "first_use_of_interface_variable");
+  REQUIRE(allows_first_access(module, variable), "first_use_of_interface_variable");
   REQUIRE_SAFE(false, "first_use_of_interface_variable");
   return {};
 }
