@@ -27,17 +27,4 @@ void emit_store(Module& module, Inst site, Inst pointer, Id value, const MemoryO
 // Whether a copy and a load with a store can stand for each other. Hints among their memory operands are dropped.
 Refusal check_copy_form(const State& state, const MemoryAccess& target, const MemoryAccess& source);
 
-// A new Function or Private variable that is accessed before `site`.
-struct Scratch {
-  Inst site;
-  Id pointee;
-  Word storage_class;
-  Id initialiser;
-};
-
-Refusal check_scratch(const State& state, const Scratch& scratch);
-// The same, where the variable must keep a value from a store to a load.
-Refusal check_carrier(const State& state, const Scratch& scratch);
-void declare_scratch(State& state, const Scratch& scratch, Id id);
-
 }  // namespace morph

@@ -2,6 +2,7 @@
 #include "edit/reordering.h"
 #include "edit/variables.h"
 #include "kinds/memory/choices.h"
+#include "kinds/memory/scratch.h"
 
 namespace morph::kinds::add_copy_memory {
 namespace {

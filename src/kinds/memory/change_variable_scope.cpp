@@ -5,6 +5,7 @@
 #include "ir/annotations.h"
 #include "ir/builder.h"
 #include "kinds/memory/choices.h"
+#include "kinds/memory/scratch.h"
 #include "kinds/memory/variable_uses.h"
 
 namespace morph::kinds::change_variable_scope {

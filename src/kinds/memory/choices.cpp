@@ -1,7 +1,5 @@
 #include "kinds/memory/choices.h"
 
-#include <functional>
-
 namespace morph::kinds {
 
 bool is_modest_material(const State& state, Type type) {
@@ -22,14 +20,6 @@ PointerAtSite pick_pointer(Proposer& p, const std::function<Refusal(Inst pointer
 
 bool has_room_in_interfaces(const Module& module) {
   return (*module.section(Section::EntryPoints).begin()).size() < 256;
-}
-
-Scratch prepare_scratch(Proposer& p, Inst site, Type type) {
-  const bool global = has_room_in_interfaces(p.module) && p.random.percent(35) &&
-                      p.module.has_capability(spv::CapabilityShader) && !p.facts.is_livesafe(site.function());
-  const Word storage_class = global ? spv::StorageClassPrivate : spv::StorageClassFunction;
-  const bool has_type = p.need_pointer_type(storage_class, type.id()) != 0;
-  return {site, type.id(), storage_class, has_type ? p.need_zero(type.id()) : 0};
 }
 
 }  // namespace morph::kinds

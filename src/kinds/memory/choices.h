@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "edit/new_access.h"
 #include "kinds/proposer.h"
 
@@ -19,8 +21,5 @@ PointerAtSite pick_pointer(Proposer& p, const std::function<Refusal(Inst pointer
 
 // From SPIR-V 1.4 each new global rewrites the entry points, at a cost that grows with their interfaces.
 bool has_room_in_interfaces(const Module& module);
-
-// Declares the pointer type and the initialiser. Its initialiser is 0 if that fails.
-Scratch prepare_scratch(Proposer& p, Inst site, Type type);
 
 }  // namespace morph::kinds

@@ -1,5 +1,6 @@
 #include "edit/new_uses.h"
 #include "kinds/memory/choices.h"
+#include "kinds/memory/scratch.h"
 
 namespace morph::kinds::push_id_through_variable {
 namespace {

@@ -1,5 +1,6 @@
 #include "ir/annotations.h"
 #include "kinds/memory/choices.h"
+#include "kinds/memory/scratch.h"
 
 namespace morph::kinds::replace_copy_object_with_store_load {
 namespace {
