@@ -10,12 +10,6 @@
 namespace morph {
 namespace {
 
-Inst first_site_of(Function function) {
-  Inst site = function.entry().first();
-  while (!can_insert_before(site)) site = site.next();
-  return site;
-}
-
 bool can_pass_logical_pointer(const Module& module, spv::StorageClass storage_class) {
   switch (storage_class) {
     case spv::StorageClassUniformConstant:
@@ -56,7 +50,7 @@ Refusal check_parameter_may_go(const State& state, Inst parameter) {
     REQUIRE(inst[1] == spv::DecorationRelaxedPrecision || inst[1] == spv::DecorationNonUniform,
             "decoration_needs_a_parameter");
   }
-  const Inst site = first_site_of(parameter.function());
+  const Inst site = site_after_variables(parameter.function());
   for (const Use use : state.module.uses(parameter.id())) {
     const Inst user = use.inst();
     REQUIRE(is_annotation(use) || (user.block() && !(user.block() == site.block() && user.precedes(site))),
@@ -71,7 +65,7 @@ uint32_t argument_word(Inst parameter) {
 }
 
 void define_in_body(Module& module, Inst parameter, spv::Op opcode, const Words& operands) {
-  module.move(parameter, Position::before(first_site_of(parameter.function())));
+  module.move(parameter, Position::before(site_after_variables(parameter.function())));
   module.rewrite(parameter, opcode, operands);
 }
 

@@ -57,6 +57,12 @@ void declare_global(Module& module, Id pointer_type, Id id, Id initialiser) {
   for (const Inst entry_point : module.section(Section::EntryPoints)) append_to_interface(module, entry_point, id);
 }
 
+Inst site_after_variables(Function function) {
+  Inst site = function.entry().first();
+  while (site && !can_insert_before(site)) site = site.next();
+  return site;
+}
+
 bool needs_listing(Inst global) {
   return global.is(spv::OpVariable) && global.is_global() &&
          (global.module().version() >= spirv_version(1, 4) || global[0] == spv::StorageClassInput ||
@@ -76,6 +82,17 @@ void list_in_interfaces(Module& module, Function function, Id value) {
   if (std::ranges::all_of(module.section(Section::EntryPoints), lists_it)) return;
   for (const Inst entry_point : entry_points_reaching(function)) {
     if (!lists_it(entry_point)) append_to_interface(module, entry_point, value);
+  }
+}
+
+void remove_from_interfaces(Module& module, Id global) {
+  for (const Inst entry_point : module.section(Section::EntryPoints)) {
+    if (!is_listed(entry_point, global)) continue;
+    Words kept;
+    for (uint32_t word = 0; word < entry_point.size(); ++word) {
+      if (entry_point[word] != global || !entry_point.is_id(word)) kept.push_back(entry_point[word]);
+    }
+    module.rewrite(entry_point, spv::OpEntryPoint, kept);
   }
 }
 

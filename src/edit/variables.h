@@ -16,14 +16,17 @@ bool is_initialiser_for(const Module& module, Id id, Type type);
 
 // Goes first in the entry block. `initialiser` may be 0.
 void declare_local(Module& module, Function function, Id pointer_type, Id id, Id initialiser);
-// Goes last among the globals, in the storage class of its type. From SPIR-V 1.4 it joins every entry point's
-// interface.
+// Goes last among the globals, in the storage class of its type. From SPIR-V 1.4 a private one joins every entry
+// point's interface.
 void declare_global(Module& module, Id pointer_type, Id id, Id initialiser);
+// The first place in a function for an ordinary instruction.
+Inst site_after_variables(Function function);
 
 // From SPIR-V 1.4 an entry point lists every global that it uses, and before that only inputs and outputs.
 bool needs_listing(Inst global);
 bool is_listed(Inst entry_point, Id global);
 // Call it when `function` has gained a use of `value`. It does nothing unless that is a global variable.
 void list_in_interfaces(Module& module, Function function, Id value);
+void remove_from_interfaces(Module& module, Id global);
 
 }  // namespace morph

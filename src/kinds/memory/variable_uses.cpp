@@ -38,23 +38,6 @@ Checked<std::vector<Use>> plain_pointer_uses(Inst pointer) {
   return found;
 }
 
-void remove_from_interfaces(Module& module, Id global) {
-  for (const Inst entry_point : module.section(Section::EntryPoints)) {
-    if (!is_listed(entry_point, global)) continue;
-    Words kept;
-    for (uint32_t word = 0; word < entry_point.size(); ++word) {
-      if (entry_point[word] != global || !entry_point.is_id(word)) kept.push_back(entry_point[word]);
-    }
-    module.rewrite(entry_point, spv::OpEntryPoint, kept);
-  }
-}
-
-Inst site_after_variables(Function function) {
-  Inst site = function.entry().first();
-  while (site && !can_insert_before(site)) site = site.next();
-  return site;
-}
-
 Inst any_used_variable(Proposer& p, const Sampler::Filter& accept) {
   const Inst access = p.any_inst({spv::OpLoad, spv::OpStore}, [&](Inst inst) {
     const Inst root = root_pointer(inst.def(0));

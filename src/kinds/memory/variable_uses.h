@@ -14,11 +14,6 @@ Refusal check_reshaping(const State& state, Inst variable);
 // type: a call, debug information, or an instruction that we do not understand.
 Checked<std::vector<Use>> plain_pointer_uses(Inst pointer);
 
-void remove_from_interfaces(Module& module, Id global);
-
-// The first place in a function for an ordinary instruction.
-Inst site_after_variables(Function function);
-
 // A Function or Private variable of modest size that something loads or stores, whole or in part.
 Inst any_used_variable(Proposer& p, const Sampler::Filter& accept);
 
