@@ -39,12 +39,13 @@ class Expansion {
   bool uses_every_id() const { return planned_.size() == ids_.size(); }
 
   // Emits as many as there are ids, and gives the last result.
-  Id emit_before(Module& module, Inst site) const {
-    Builder builder(module, site);
+  Id emit_at(Module& module, Position position) const {
+    Builder builder(module, position);
     for (size_t i = 0; i < ids_.size(); ++i)
       builder.value(planned_[i].opcode, planned_[i].type, ids_[i], planned_[i].operands);
     return ids_.back();
   }
+  Id emit_before(Module& module, Inst site) const { return emit_at(module, Position::before(site)); }
 
  private:
   Ids ids_;

@@ -61,6 +61,14 @@ bool can_gain_synonyms(const State& state, Inst value) {
   return state.facts.can_have_synonyms(value) && (is_plain || decorations(state.module, value.id()).empty());
 }
 
+Refusal check_new_synonym(const State& state, Inst value, Inst site) {
+  REQUIRE_OK(check_site(site));
+  REQUIRE(!state.facts.is_dead(site.block()), "block_is_dead");
+  REQUIRE_OK(check_new_operand(state, value, site));
+  REQUIRE(can_gain_synonyms(state, value), "value_cannot_have_synonyms");
+  return {};
+}
+
 void relate_parts(State& state, const Part& a, const Part& b) {
   const auto counts = [&](Inst value) {
     return can_gain_synonyms(state, value) ||

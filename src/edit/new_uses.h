@@ -24,6 +24,8 @@ Refusal check_replacement(const State& state, Use use, Inst value);
 // Whether a step may make a synonym of the value or its parts. A synonym would lack its decorations.
 bool can_gain_synonyms(const State& state, Inst value);
 
+// Whether a new instruction before `site` may compute one.
+Refusal check_new_synonym(const State& state, Inst value, Inst site);
 // Records that a new instruction took one part from the other. spirv-fuzz's logs rely on this for an OpUndef too.
 void relate_parts(State& state, const Part& a, const Part& b);
 

@@ -38,13 +38,11 @@ Refusal check_need(const State& state, const Need& need, Inst given, Inst site) 
 
 Refusal check_subject(const State& state, Inst value, std::optional<Inst> site) {
   if (site) {
-    REQUIRE_OK(check_site(*site));
-    REQUIRE(!state.facts.is_dead(site->block()), "block_is_dead");
-    REQUIRE_OK(check_new_operand(state, value, *site));
+    REQUIRE_OK(check_new_synonym(state, value, *site));
   } else {
     REQUIRE(!lanes_of(value).empty(), "not_a_constant");
+    REQUIRE(can_gain_synonyms(state, value), "value_cannot_have_synonyms");
   }
-  REQUIRE(can_gain_synonyms(state, value), "value_cannot_have_synonyms");
   REQUIRE(state.analyses.traits(value.type()).is_data(), "type_is_not_data");
   return {};
 }
@@ -174,11 +172,8 @@ Checked<IdentityPlan> check_identity(const State& state, Forms forms, const Iden
 }
 
 void apply_identity(State& state, Id value, const IdentityPlan& plan) {
-  Builder builder(state.module, plan.site ? Position::before(plan.site) : Position::end_of(Section::Globals));
-  for (const Expansion::Planned& line : plan.expansion.planned()) {
-    builder.value(line.opcode, line.type, line.result, line.operands);
-  }
-  state.facts.add_synonym(state.module, value, plan.expansion.planned().back().result);
+  const Position position = plan.site ? Position::before(plan.site) : Position::end_of(Section::Globals);
+  state.facts.add_synonym(state.module, value, plan.expansion.emit_at(state.module, position));
 }
 
 std::optional<IdentityProposal> propose_identity(Proposer& p, Forms forms, const Wish& wish) {

@@ -51,10 +51,8 @@ struct Plan {
 Checked<Plan> check(const State& state, const Step& step) {
   const Inst value = state.module.def(step.result_id());
   const Inst site = find_inst(state.module, step.insert_before());
-  REQUIRE_OK(check_site(site));
-  REQUIRE(!state.facts.is_dead(site.block()), "block_is_dead");
-  REQUIRE_OK(check_new_operand(state, value, site));
-  REQUIRE(can_gain_synonyms(state, value) && !value.is(spv::OpConstantNull), "value_cannot_have_synonyms");
+  REQUIRE_OK(check_new_synonym(state, value, site));
+  REQUIRE(!value.is(spv::OpConstantNull), "value_cannot_have_synonyms");
   const Type type = value.type();
   const Identity identity = identity_for(step.synonym_type(), type);
   REQUIRE(identity.opcode != spv::OpNop, "wrong_type");

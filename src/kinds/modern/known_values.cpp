@@ -21,10 +21,7 @@ Id any_known_condition(Proposer& p, Inst site) {
 }
 
 Refusal check_synonym_of(const State& state, Inst value, Inst site) {
-  REQUIRE_OK(check_site(site));
-  REQUIRE(!state.facts.is_dead(site.block()), "block_is_dead");
-  REQUIRE_OK(check_new_operand(state, value, site));
-  REQUIRE(can_gain_synonyms(state, value), "value_cannot_have_synonyms");
+  REQUIRE_OK(check_new_synonym(state, value, site));
   REQUIRE(is_small_data(state, value) && !state.analyses.traits(value.type()).interface, "wrong_type");
   return {};
 }
