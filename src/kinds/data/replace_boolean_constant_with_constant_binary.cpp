@@ -2,7 +2,7 @@
 #include <compare>
 
 #include "edit/new_uses.h"
-#include "kinds/data/number_order.h"
+#include "kinds/data/comparisons.h"
 #include "kinds/data/obfuscation.h"
 #include "kinds/data/synonym_steps.h"
 
@@ -11,28 +11,15 @@ namespace {
 
 using Step = pb::TransformationReplaceBooleanConstantWithConstantBinary;
 
-struct Comparison {
-  spv::Op for_signed;
-  spv::Op for_unsigned;
-  spv::Op ordered;
-  spv::Op unordered;
-  bool if_less;
-  bool if_equal;
+// Integers are compared as their type is signed or not.
+spv::Op integer_opcode(const Relation& relation, Type type) {
+  return type.is_signed() ? relation.for_signed : relation.for_unsigned;
+}
 
-  bool suits(Type type, spv::Op opcode) const {
-    if (type.is_float()) return opcode == ordered || opcode == unordered;
-    return opcode == (type.is_signed() ? for_signed : for_unsigned);
-  }
-  bool holds(std::partial_ordering order) const { return std::is_eq(order) ? if_equal : std::is_lt(order) == if_less; }
-};
-
-constexpr Comparison kComparisons[] = {
-    {spv::OpSLessThan, spv::OpULessThan, spv::OpFOrdLessThan, spv::OpFUnordLessThan, true, false},
-    {spv::OpSLessThanEqual, spv::OpULessThanEqual, spv::OpFOrdLessThanEqual, spv::OpFUnordLessThanEqual, true, true},
-    {spv::OpSGreaterThan, spv::OpUGreaterThan, spv::OpFOrdGreaterThan, spv::OpFUnordGreaterThan, false, false},
-    {spv::OpSGreaterThanEqual, spv::OpUGreaterThanEqual, spv::OpFOrdGreaterThanEqual, spv::OpFUnordGreaterThanEqual,
-     false, true},
-};
+bool has_opcode(const Relation& relation, Type type, spv::Op opcode) {
+  if (type.is_float()) return opcode == relation.ordered || opcode == relation.unordered;
+  return opcode == integer_opcode(relation, type);
+}
 
 uint64_t bits_of(Inst constant) { return constant_bits(constant).value_or(0); }
 
@@ -50,12 +37,12 @@ Checked<Use> check(const State& state, const Step& step) {
   REQUIRE(left.is(spv::OpConstant) && right.is(spv::OpConstant), "not_a_constant");
   const Type type = left.type();
   REQUIRE(type == right.type() && type.is_number() && state.analyses.traits(type).is_data(), "wrong_type");
-  const auto* comparison = std::ranges::find_if(
-      kComparisons, [&](const Comparison& one) { return one.suits(type, to_opcode(step.opcode())); });
-  REQUIRE(comparison != std::end(kComparisons), "wrong_opcode");
+  const auto relation = std::ranges::find_if(
+      kOrderings, [&](const Relation& one) { return has_opcode(one, type, to_opcode(step.opcode())); });
+  REQUIRE(relation != kOrderings.end(), "wrong_opcode");
   const std::partial_ordering order = compare(left, right);
   REQUIRE(order != std::partial_ordering::unordered, "float_not_finite");
-  REQUIRE(comparison->holds(order) == constant.is(spv::OpConstantTrue), "comparison_gives_other_value");
+  REQUIRE(relation->holds(order) == constant.is(spv::OpConstantTrue), "comparison_gives_other_value");
   REQUIRE_SAFE(!is_denormal(type, bits_of(left)) && !is_denormal(type, bits_of(right)), "denormal_compared");
   REQUIRE_SAFE(!state.facts.is_irrelevant(left) && !state.facts.is_irrelevant(right), "irrelevant_value_matters");
   return use;
@@ -90,18 +77,18 @@ void propose(Proposer& p) {
   const Inst right = any_compared_constant(p, type);
   if (!left || !right) return;
   // Of the four comparisons, two hold and two do not.
-  size_t which = p.random.below(std::size(kComparisons));
-  while (kComparisons[which].holds(compare(left, right)) != p.module.def(use.id()).is(spv::OpConstantTrue)) {
-    which = (which + 1) % std::size(kComparisons);
+  size_t which = p.random.below(kOrderings.size());
+  while (kOrderings[which].holds(compare(left, right)) != p.module.def(use.id()).is(spv::OpConstantTrue)) {
+    which = (which + 1) % kOrderings.size();
   }
-  const Comparison& comparison = kComparisons[which];
-  const spv::Op for_ints = type.is_signed() ? comparison.for_signed : comparison.for_unsigned;
+  const Relation& relation = kOrderings[which];
   const Id id = p.fresh();
   Step step;
   *step.mutable_id_use_descriptor() = describe(use);
   step.set_lhs_id(left.id());
   step.set_rhs_id(right.id());
-  step.set_opcode(type.is_int() ? for_ints : p.random.pick({comparison.ordered, comparison.unordered}));
+  step.set_opcode(type.is_int() ? integer_opcode(relation, type)
+                                : p.random.pick({relation.ordered, relation.unordered}));
   step.set_fresh_id_for_binary_operation(id);
   if (!p.submit(step)) return;
   const uint32_t first = p.random.below(2);

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "edit/new_uses.h"
-#include "kinds/data/number_order.h"
+#include "kinds/data/comparisons.h"
 #include "kinds/data/obfuscation.h"
 #include "kinds/data/synonym_steps.h"
 #include "kinds/dead/fixed_choice.h"
@@ -11,39 +11,6 @@ namespace {
 
 using Step = pb::TransformationCompareFixedValue;
 
-// One relation, with its opcode for each sort of operand.
-struct Relation {
-  spv::Op for_bools;
-  spv::Op for_signed;
-  spv::Op for_unsigned;
-  spv::Op ordered;
-  spv::Op unordered;
-  bool if_less;
-  bool if_equal;
-  bool if_greater;
-
-  std::vector<spv::Op> opcodes_for(Type type) const {
-    if (type.is_float()) return {ordered, unordered};
-    if (type.is_int()) return {for_signed, for_unsigned};
-    return for_bools == spv::OpNop ? std::vector<spv::Op>() : std::vector{for_bools};
-  }
-};
-
-// clang-format off
-constexpr Relation kRelations[] = {
-    {spv::OpLogicalEqual, spv::OpIEqual, spv::OpIEqual, spv::OpFOrdEqual, spv::OpFUnordEqual, false, true, false},
-    {spv::OpLogicalNotEqual, spv::OpINotEqual, spv::OpINotEqual, spv::OpFOrdNotEqual, spv::OpFUnordNotEqual,
-     true, false, true},
-    {spv::OpNop, spv::OpSLessThan, spv::OpULessThan, spv::OpFOrdLessThan, spv::OpFUnordLessThan, true, false, false},
-    {spv::OpNop, spv::OpSLessThanEqual, spv::OpULessThanEqual, spv::OpFOrdLessThanEqual, spv::OpFUnordLessThanEqual,
-     true, true, false},
-    {spv::OpNop, spv::OpSGreaterThan, spv::OpUGreaterThan, spv::OpFOrdGreaterThan, spv::OpFUnordGreaterThan,
-     false, false, true},
-    {spv::OpNop, spv::OpSGreaterThanEqual, spv::OpUGreaterThanEqual, spv::OpFOrdGreaterThanEqual,
-     spv::OpFUnordGreaterThanEqual, false, true, true},
-};
-// clang-format on
-
 Checked<bool> outcome_of(spv::Op opcode, Type type, uint64_t left, uint64_t right) {
   const auto* relation = std::ranges::find_if(
       kRelations, [&](const Relation& one) { return std::ranges::count(one.opcodes_for(type), opcode) != 0; });
@@ -51,8 +18,7 @@ Checked<bool> outcome_of(spv::Op opcode, Type type, uint64_t left, uint64_t righ
   const std::partial_ordering order = order_of(type, left, right, type.is_int() && opcode == relation->for_signed);
   REQUIRE(order != std::partial_ordering::unordered, "float_not_finite");
   REQUIRE(!is_denormal(type, left) && !is_denormal(type, right), "denormal_compared");
-  if (std::is_eq(order)) return relation->if_equal;
-  return std::is_lt(order) ? relation->if_less : relation->if_greater;
+  return relation->holds(order);
 }
 
 struct Plan {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "edit/new_uses.h"
+#include "kinds/data/comparisons.h"
 #include "kinds/data/synonym_steps.h"
 #include "kinds/function/typing_rules.h"
 
@@ -18,8 +19,7 @@ uint64_t any_boundary_integer(Random& random, uint32_t width) {
 
 uint64_t any_boundary_float(Random& random, Type type) {
   const uint64_t one = bits_of_one(type);
-  // The smallest normal number. To add it doubles any other.
-  const uint64_t step = one & -one;
+  const uint64_t step = bits_of_smallest_normal(type);
   const uint64_t infinity = 2 * one + step;
   // No integer of that many bits holds it.
   const uint64_t too_large = std::min(infinity, one + step * random.pick({7U, 8U, 15U, 16U, 31U, 32U, 63U, 64U}));

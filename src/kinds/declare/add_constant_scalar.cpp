@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "edit/variables.h"
+#include "kinds/data/comparisons.h"
 #include "kinds/proposer.h"
 
 namespace morph::kinds::add_constant_scalar {
@@ -33,7 +34,7 @@ uint64_t boundary_integer(Random& random, uint32_t width) {
 // A power of two near 1, of either sign, or one and a half times that.
 uint64_t modest_float(Random& random, Type type) {
   const uint64_t one = bits_of_one(type);
-  const uint64_t exponent_step = one & -one;
+  const uint64_t exponent_step = bits_of_smallest_normal(type);
   const uint64_t magnitude = one - 3 * exponent_step + random.below(16) * (exponent_step / 2);
   return magnitude | (random.coin() ? uint64_t{1} << (type.width() - 1) : 0);
 }
