@@ -8,7 +8,7 @@ namespace morph {
 // Whether the instruction does more than compute a result from its operands, as far as its opcode tells.
 bool is_always_guarded(Inst inst);
 
-// For any other: whether it is defined for all values that its operands can take.
+// For one that is not always guarded: whether it is defined for all values that its operands can take.
 bool may_run_speculatively(const State& state, Inst inst);
 
 struct Guard {

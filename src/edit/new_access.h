@@ -20,7 +20,7 @@ Refusal check_new_atomic(const State& state, Inst pointer, Id scope, Id semantic
 
 // The memory operands that such an access needs.
 MemoryOperands operands_for_new_access(Inst pointer, Inst site);
-// Emits it before `site`.
+// Each goes before `site`, and completes the interfaces of the entry points that reach it.
 void emit_load(Module& module, Inst site, Id result, Inst pointer, const MemoryOperands& operands);
 void emit_store(Module& module, Inst site, Inst pointer, Id value, const MemoryOperands& operands);
 

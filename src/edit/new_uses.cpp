@@ -29,12 +29,11 @@ Refusal check_new_operand(const State& state, Inst value, Inst site) {
   return check_may_be_named(state, value, site);
 }
 
-Refusal check_new_access(const State& state, Inst composite, const Words& path, Inst site) {
-  constexpr size_t kMostIndices = 255;
+Refusal check_part_access(const State& state, Inst composite, const Words& path, Inst site) {
   REQUIRE_OK(check_new_operand(state, composite, site));
   REQUIRE(composite.type().is_composite(), "not_a_composite_type");
   REQUIRE(state.analyses.traits(composite.type()).is_data(), "type_is_not_data");
-  REQUIRE(!path.empty() && path.size() <= kMostIndices && composite.type().part_at(path), "index_out_of_range");
+  REQUIRE(!path.empty() && path.size() <= kMaxIndices && composite.type().part_at(path), "index_out_of_range");
   return {};
 }
 

@@ -6,6 +6,9 @@
 // The rules for giving a value one more use.
 namespace morph {
 
+// Of one extraction, insertion or access chain. A universal limit in the specification.
+constexpr size_t kMaxIndices = 255;
+
 // Whether an ordinary instruction may go before `site`, which a descriptor gave.
 Refusal check_site(Inst site);
 
@@ -13,7 +16,7 @@ Refusal check_site(Inst site);
 Refusal check_new_operand(const State& state, Inst value, Inst site);
 
 // The same, for a composite of which the instruction reads or replaces the part at `path`.
-Refusal check_new_access(const State& state, Inst composite, const Words& path, Inst site);
+Refusal check_part_access(const State& state, Inst composite, const Words& path, Inst site);
 
 // Whether a value that the step computes, at site_for(use), may take the operand's place.
 Refusal check_computed_replacement(const State& state, Use use);

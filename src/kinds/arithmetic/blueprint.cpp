@@ -72,6 +72,7 @@ Word index_in(std::vector<Item>& items, Item item) {
   return index;
 }
 
+// Evaluates a form's tokens on a stack, and notes the lines and the needs that they give rise to.
 class Draughtsman {
  public:
   Draughtsman(const Module& module, const Setting& setting, const Chooser& choose)

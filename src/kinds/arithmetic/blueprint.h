@@ -30,6 +30,7 @@ using Lanes = std::vector<uint64_t>;
 // The bits of each lane of a constant. Empty unless all are known.
 Lanes lanes_of(Inst constant);
 
+// Something that the step has to name.
 struct Need {
   enum class Is : uint8_t { Type, Constant, Import, OtherValue };
 
@@ -49,6 +50,7 @@ struct Operand {
   bool operator==(const Operand&) const = default;
 };
 
+// One new instruction.
 struct Line {
   spv::Op opcode = spv::OpNop;
   Operand type;

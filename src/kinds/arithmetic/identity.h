@@ -34,6 +34,7 @@ struct IdentityProposal {
   Identity identity;
 };
 
+// What a kind asks of its subject and its forms.
 struct Wish {
   bool specialises = false;
   Shape other_type;
@@ -51,6 +52,7 @@ constexpr bool kNamesType = requires(Step step) {
   step.type_id();
 };
 
+// The functions of one such kind. The fields of its message say whether it specialises, or converts to another type.
 template <typename Step, const auto& kForms>
 struct IdentityKind {
   static Id value_of(const Step& step) {

@@ -15,7 +15,7 @@ struct Identity {
 
 // OpNop if the type has no such operation.
 Identity identity_for(Step::SynonymType which, Type type) {
-  const Type lane = type.is_vector() ? type.part() : type;
+  const Type lane = lane_type_of(type);
   const auto by_type = [&](spv::Op for_ints, spv::Op for_floats, spv::Op for_bools) {
     if (lane.is_number()) return lane.is_int() ? for_ints : for_floats;
     return lane.is_bool() ? for_bools : spv::OpNop;
@@ -79,7 +79,7 @@ Subject any_pointer_subject(Proposer& p) {
 }
 
 Step::SynonymType any_synonym_type(Proposer& p, Inst value) {
-  const Type lane = value.type().is_vector() ? value.type().part() : value.type();
+  const Type lane = lane_type_of(value.type());
   if (lane.is_bool()) return p.random.pick({Step::LOGICAL_OR, Step::LOGICAL_AND, Step::COPY_OBJECT});
   if (lane.is_int() && p.random.percent(40)) return p.random.pick({Step::BITWISE_OR, Step::BITWISE_XOR});
   // Even x * 1.0 may flush a denormal.

@@ -9,7 +9,7 @@ using Step = pb::TransformationCompositeExtract;
 Checked<Inst> check(const State& state, const Step& step) {
   const Inst site = find_inst(state.module, step.instruction_to_insert_before());
   REQUIRE_OK(check_site(site));
-  REQUIRE_OK(check_new_access(state, state.module.def(step.composite_id()), to_words(step.index()), site));
+  REQUIRE_OK(check_part_access(state, state.module.def(step.composite_id()), to_words(step.index()), site));
   return site;
 }
 

@@ -15,7 +15,7 @@ Checked<Inst> check(const State& state, const Step& step) {
   const Inst object = state.module.def(step.object_id());
   const Words path = to_words(step.index());
   REQUIRE_OK(check_site(site));
-  REQUIRE_OK(check_new_access(state, composite, path, site));
+  REQUIRE_OK(check_part_access(state, composite, path, site));
   REQUIRE_OK(check_new_operand(state, object, site));
   REQUIRE(object.type() == composite.type().part_at(path), "wrong_type");
   return site;

@@ -23,7 +23,7 @@ Id find_converted_type(const Module& module, Type type) {
 }
 
 Checked<Id> result_type(const Module& module, spv::Op opcode, Type first, Type last) {
-  const Type lane = first.is_vector() ? first.part() : first;
+  const Type lane = lane_type_of(first);
   switch (opcode) {
     case spv::OpIAdd:
     case spv::OpISub:
@@ -104,7 +104,7 @@ void convert(Proposer& p, const Subject& subject) {
 void propose(Proposer& p) {
   const bool converts = p.random.percent(20);
   const Subject subject = any_subject(p, [&](Inst value) {
-    const Type lane = value.type().is_vector() ? value.type().part() : value.type();
+    const Type lane = lane_type_of(value.type());
     return lane.is_int() || (converts ? lane.is_float() : lane.is_bool());
   });
   if (!subject.value) return;

@@ -62,10 +62,10 @@ bool hide_in_uniform(Proposer& p, Use use) {
   return p.submit(step);
 }
 
-bool hide_in_equations(Proposer& p, Use use) {
+void hide_in_equations(Proposer& p, Use use) {
   const Inst site = site_for(use);
   const Id x = use.id();
-  if (p.facts.is_dead(site.block()) || !p.facts.can_have_synonyms(p.module.def(x))) return false;
+  if (p.facts.is_dead(site.block()) || !p.facts.can_have_synonyms(p.module.def(x))) return;
   const Id y = cancelling_operand(p, site, p.module.type_of(x));
   // (x + y) - y, (x - y) + y or y - (y - x), with the operands of a sum in either order.
   const uint32_t form = p.random.below(3);
@@ -75,10 +75,9 @@ bool hide_in_equations(Proposer& p, Use use) {
   };
   const Id inner = emit(form == 0 ? spv::OpIAdd : spv::OpISub, x, form == 2);
   const Id outer = inner == 0 ? 0 : emit(form == 1 ? spv::OpIAdd : spv::OpISub, inner, form == 2);
-  if (!submit_replacement(p, use, outer)) return false;
+  if (!submit_replacement(p, use, outer)) return;
   const Inst holder = p.module.def(p.random.coin() ? inner : outer);
   hide_in_uniform(p, Use(holder, holder[0] == y ? 0 : 1));
-  return true;
 }
 
 void hide_number(Proposer& p, Use use) {

@@ -15,7 +15,7 @@ Id any_uniform_constant(Proposer& p, Type type);
 bool hide_in_uniform(Proposer& p, Use use);
 
 // Replaces a use of an integer x by an expression such as (x + y) - y. Where it can, it loads one y from a uniform.
-bool hide_in_equations(Proposer& p, Use use);
+void hide_in_equations(Proposer& p, Use use);
 
 // Replaces a use of a number constant in the better of those ways.
 void hide_number(Proposer& p, Use use);

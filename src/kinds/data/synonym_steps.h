@@ -25,6 +25,8 @@ Use any_replaceable_use(Proposer& p, const Sampler::Filter& accept);
 Subject any_subject(Proposer& p, const Sampler::Filter& accept);
 // Whether the value is data of a size that is cheap to relate part by part.
 bool is_small_data(const State& state, Inst value);
+// A vector's component. Any other type, a matrix too, gives itself.
+inline Type lane_type_of(Type type) { return type.is_vector() ? type.part() : type; }
 // One or more indices that lead into a composite.
 Words any_path(Proposer& p, Type composite);
 

@@ -12,6 +12,8 @@ namespace {
 
 using Step = pb::TransformationAddDeadOperation;
 
+constexpr uint32_t kDeepestNesting = 2;
+
 Checked<Inst> check(const State& state, const Step& step) {
   const Module& module = state.module;
   const Inst site = find_inst(module, step.insert_before());
@@ -60,7 +62,7 @@ std::optional<Operation> any_operation(Proposer& p, Type result) {
   return std::nullopt;
 }
 
-// Gives the result of a new operation, or 0. Up to `depth` more may feed it, which is how other widths come in.
+// Gives the result of a new operation, or 0. Others feed it, `depth` deep, which is how other widths come in.
 Id submit_operation(Proposer& p, Inst site, Type result, uint32_t depth) {
   const std::optional<Operation> operation = any_operation(p, result);
   if (!operation || (operation->opcode == spv::OpExtInst && need_glsl_import(p) == 0)) return 0;
@@ -80,14 +82,12 @@ Id submit_operation(Proposer& p, Inst site, Type result, uint32_t depth) {
   return p.submit(step) ? id : 0;
 }
 
-constexpr uint32_t kDepth = 2;
-
 void propose_stored(Proposer& p) {
   const Inst site = any_dead_inst(p, can_insert_before);
   const Inst pointer = p.any_pointer(site, [&](Inst one) {
     return is_computable(p.state, one.type().pointee()) && !check_new_write(p.state, one, site);
   });
-  const Id value = pointer ? submit_operation(p, site, pointer.type().pointee(), kDepth) : 0;
+  const Id value = pointer ? submit_operation(p, site, pointer.type().pointee(), kDeepestNesting) : 0;
   if (value == 0) return;
   pb::TransformationStore store;
   store.set_pointer_id(pointer.id());
@@ -101,7 +101,7 @@ void propose(Proposer& p) {
   const auto suits = [&](Inst value) { return is_computable(p.state, value.type()); };
   const Use use = p.random.coin() ? any_dead_operand(p, suits) : Use();
   if (!use) return propose_stored(p);
-  submit_dead_replacement(p, use, submit_operation(p, site_for(use), p.module.type_of(use.id()), kDepth));
+  submit_dead_replacement(p, use, submit_operation(p, site_for(use), p.module.type_of(use.id()), kDeepestNesting));
 }
 
 }  // namespace

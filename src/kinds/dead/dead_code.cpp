@@ -89,12 +89,12 @@ Use any_dead_operand(Proposer& p, const Sampler::Filter& accept) {
   return {};
 }
 
-bool submit_dead_replacement(Proposer& p, Use use, Id replacement) {
-  if (replacement == 0 || replacement == use.id()) return false;
+void submit_dead_replacement(Proposer& p, Use use, Id replacement) {
+  if (replacement == 0 || replacement == use.id()) return;
   pb::TransformationReplaceDeadOperand step;
   *step.mutable_use() = describe(use);
   step.set_replacement_id(replacement);
-  return p.submit(step);
+  p.submit(step);
 }
 
 bool is_computable(const State& state, Type type) {

@@ -20,8 +20,10 @@ Inst any_dead_inst(Proposer& p, const Sampler::Filter& accept);
 
 // An operand that is read only in a dead block, that is no index, and that a computed value may replace.
 Use any_dead_operand(Proposer& p, const Sampler::Filter& accept);
+// Of an access chain or of a dynamic vector operation.
 bool is_index(Use use);
-bool submit_dead_replacement(Proposer& p, Use use, Id replacement);
+// Does nothing for 0, or for the id that is there.
+void submit_dead_replacement(Proposer& p, Use use, Id replacement);
 
 // A scalar or a vector that the module can compute with.
 bool is_computable(const State& state, Type type);

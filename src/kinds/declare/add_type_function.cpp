@@ -1,12 +1,10 @@
+#include "edit/signature.h"
 #include "kinds/proposer.h"
 
 namespace morph::kinds::add_type_function {
 namespace {
 
 using Step = pb::TransformationAddTypeFunction;
-
-// A universal limit in the specification.
-constexpr int kMaxParameters = 255;
 
 Words operands_of(const Step& step) {
   Words operands = to_words(step.argument_type_id());
@@ -15,7 +13,7 @@ Words operands_of(const Step& step) {
 }
 
 Checked<> check(const State& state, const Step& step) {
-  REQUIRE(step.argument_type_id_size() <= kMaxParameters, "too_many_parameters");
+  REQUIRE(static_cast<size_t>(step.argument_type_id_size()) <= kMaxFunctionParameters, "too_many_parameters");
   const Words operands = operands_of(step);
   for (size_t i = 0; i < operands.size(); ++i) {
     const Type type = state.module.type(operands[i]);

@@ -24,6 +24,7 @@ void propose(Proposer& p) {
   const Word kept = function[0] & ~kInlining & p.random.word();
   Step step;
   step.set_function_id(function.id());
+  // No hint, Inline or DontInline.
   step.set_function_control(kept | p.random.below(kInlining));
   if (step.function_control() != function[0]) p.submit(step);
 }

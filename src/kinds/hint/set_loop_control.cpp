@@ -39,6 +39,7 @@ void apply(State& state, const Step& step, const Inst& merge) {
 
 void propose(Proposer& p) {
   const Inst merge = p.any_inst({spv::OpLoopMerge});
+  // No hint, Unroll or DontUnroll.
   Word mask = p.random.below(kUnrolling);
   if (mask != spv::LoopControlDontUnrollMask && has_counts(p.module)) mask |= kCounts & p.random.word();
   mask |= merge[2] & kPromises & p.random.word();

@@ -1,4 +1,5 @@
 #include "edit/definedness.h"
+#include "edit/new_uses.h"
 #include "edit/variables.h"
 #include "ir/annotations.h"
 #include "kinds/memory/choices.h"
@@ -32,13 +33,11 @@ Refusal check_clamped_index(const State& state, Inst pointer, Inst index, Inst s
 }
 
 Checked<Plan> check(const State& state, const Step& step) {
-  // A universal limit in the specification.
-  constexpr int kMaxIndices = 255;
   const Module& module = state.module;
   const Inst pointer = module.def(step.pointer_id());
   Plan plan{find_inst(module, step.instruction_to_insert_before()), 0, {}};
   REQUIRE_OK(check_pointer_use(state, pointer, plan.site));
-  REQUIRE(step.index_id_size() <= kMaxIndices, "index_out_of_range");
+  REQUIRE(static_cast<size_t>(step.index_id_size()) <= kMaxIndices, "index_out_of_range");
 
   Type type = pointer.type().pointee();
   size_t ids_used = 1;

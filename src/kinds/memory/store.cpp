@@ -49,9 +49,9 @@ PointerAtSite choose_target(Proposer& p) {
     const Inst pointer = p.module.def(p.random.pick(irrelevant));
     return {pointer, pointer ? p.site_after(pointer) : Inst()};
   }
-  const Inst site = p.any_dead_block().terminator();
-  const Inst first = site.block().merge() ? site.block().merge() : site;
-  return {p.any_pointer(first), first};
+  const Block dead = p.any_dead_block();
+  const Inst site = dead.merge() ? dead.merge() : dead.terminator();
+  return {p.any_pointer(site), site};
 }
 
 void propose(Proposer& p) {

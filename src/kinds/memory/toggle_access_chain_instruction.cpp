@@ -8,9 +8,10 @@ using Step = pb::TransformationToggleAccessChainInstruction;
 
 // An index that is out of range there is undefined behaviour already. In a buffer it may be robust access at work.
 bool is_accessed_at_once(Inst chain) {
+  constexpr int kMostLookedAt = 16;
   if (sharing_of(chain) != Sharing::Own) return false;
   Inst inst = chain.next();
-  for (int distance = 0; inst && distance < 16; ++distance, inst = inst.next()) {
+  for (int distance = 0; inst && distance < kMostLookedAt; ++distance, inst = inst.next()) {
     if (inst.is(spv::OpLoad, spv::OpStore, spv::OpCopyMemory) && inst[0] == chain.id()) return true;
     if (inst.is(spv::OpFunctionCall) || (own_effects(inst) & effect::kEndsInvocation) != 0) break;
   }

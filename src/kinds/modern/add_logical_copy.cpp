@@ -48,7 +48,7 @@ void apply(State& state, const Step& step, const Inst& site) {
   }
 }
 
-// Any other type gives itself.
+// A second material type of the same shape. A type that is neither an array nor a struct gives itself.
 Id need_twin(Proposer& p, Type type) {
   if (!type.is_array() && !type.is_struct()) return type.id();
   Words operands = type.operands();

@@ -1,8 +1,10 @@
-#include <algorithm>
+
+#include <utility>
 
 #include "analysis/memory.h"
 #include "edit/new_uses.h"
 #include "edit/variables.h"
+#include "ir/opcode_range.h"
 #include "kinds/modern/capabilities.h"
 #include "kinds/modern/known_values.h"
 
@@ -13,8 +15,8 @@ using Step = pb::TransformationSelectPointer;
 
 bool is_access(Use use) {
   const Inst inst = use.inst();
-  return use.word() == 0 && (inst.is(spv::OpLoad, spv::OpStore) ||
-                             (inst.opcode() >= spv::OpAtomicLoad && inst.opcode() <= spv::OpAtomicXor));
+  return use.word() == 0 &&
+         (inst.is(spv::OpLoad, spv::OpStore) || opcode_between(inst, spv::OpAtomicLoad, spv::OpAtomicXor));
 }
 
 bool leads_into_matrix(Inst pointer) {
