@@ -117,6 +117,9 @@ void shorten_chain(Module& module, Inst chain, Id part) {
   module.rewrite(chain, chain.opcode(), operands);
   const Checked<std::vector<Use>> uses = plain_pointer_uses(chain);
   if (operands.size() > 1 || uses.refusal || !decorations(module, chain.id()).empty()) return;
+  // A module may declare a pointer type twice, and a copy has the very type of its operand.
+  const auto is_copy = [](Use use) { return use.inst().is(spv::OpCopyObject); };
+  if (chain.type() != module.type_of(part) && std::ranges::any_of(uses.plan, is_copy)) return;
   for (const Use use : uses.plan) module.set_operand(use.inst(), use.word(), part);
   module.erase(chain);
 }
