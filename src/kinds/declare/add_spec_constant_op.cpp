@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "edit/stages.h"
 #include "edit/variables.h"
 #include "kinds/function/arithmetic_rules.h"
 #include "kinds/proposer.h"
@@ -21,7 +22,8 @@ Words words_of(const Step& step) {
 bool is_well_typed(const Module& module, spv::Op opcode, Type result, const Words& words) {
   const auto type = [&](size_t word) {
     const Inst operand = module.def(word < words.size() ? words[word] : 0);
-    return is_constant(operand) || is_spec_constant(operand) ? operand.type() : Type();
+    const bool fits = (is_constant(operand) || is_spec_constant(operand)) && is_usable_in_every_stage(operand);
+    return fits ? operand.type() : Type();
   };
   const auto path = [&](size_t first) { return std::span(words).subspan(std::min(first, words.size())); };
   switch (opcode) {
