@@ -7,6 +7,7 @@
 #include "ir/constants.h"
 #include "kinds/data/synonym_steps.h"
 #include "kinds/memory/choices.h"
+#include "kinds/memory/scratch.h"
 
 namespace morph::kinds::push_id_through_array {
 namespace {
@@ -70,6 +71,7 @@ Checked<Inst> check(const State& state, const Step& step) {
   REQUIRE(step.form() != kWithDecoy || is_initialiser_for(module, step.constant_ids(1), value.type()),
           "wrong_constant");
   REQUIRE_OK(check_index(state, step, array.part_count(), site));
+  REQUIRE_OK(check_keeps_precision(state, value));
   return site;
 }
 

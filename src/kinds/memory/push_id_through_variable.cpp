@@ -16,6 +16,7 @@ Checked<Scratch> check(const State& state, const Step& step) {
   REQUIRE_OK(check_carrier(state, scratch));
   REQUIRE(state.analyses.reachable(scratch.site.block()), "block_is_unreachable");
   REQUIRE_OK(check_new_operand(state, value, scratch.site));
+  REQUIRE_OK(check_keeps_precision(state, value));
   return scratch;
 }
 

@@ -16,6 +16,7 @@ Checked<Scratch> check(const State& state, const Step& step) {
   REQUIRE_OK(check_carrier(state, scratch));
   // It becomes a synonym of its operand.
   REQUIRE_SAFE(!decoration(state.module, copy.id(), spv::DecorationRelaxedPrecision), "precision_is_relaxed");
+  REQUIRE_OK(check_keeps_precision(state, copy));
   return scratch;
 }
 

@@ -4,6 +4,7 @@
 
 #include "analysis/calls.h"
 #include "edit/new_uses.h"
+#include "edit/precision.h"
 #include "edit/purity.h"
 #include "edit/variables.h"
 #include "kinds/memory/choices.h"
@@ -29,6 +30,11 @@ Refusal check_carrier(const State& state, const Scratch& scratch) {
   REQUIRE_SAFE(scratch.storage_class == spv::StorageClassFunction ||
                    std::ranges::none_of(with_callers(scratch.site.function()), is_livesafe),
                "global_may_be_overwritten");
+  return {};
+}
+
+Refusal check_keeps_precision(const State& state, Inst value) {
+  REQUIRE_SAFE(state.facts.is_irrelevant(value) || !has_relaxed_member(value.type()), "precision_is_relaxed");
   return {};
 }
 

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "ir/module.h"
+
+// A load or a store may cut a number to 16 bits if its variable, or its member of a struct, is RelaxedPrecision.
+namespace morph {
+
+// Whether a struct has such a member, at any depth of the type.
+bool has_relaxed_member(Type type);
+
+}  // namespace morph
