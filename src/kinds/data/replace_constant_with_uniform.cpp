@@ -1,4 +1,5 @@
 #include "edit/new_uses.h"
+#include "edit/precision.h"
 #include "edit/variables.h"
 #include "kinds/data/obfuscation.h"
 #include "kinds/data/synonym_steps.h"
@@ -33,6 +34,9 @@ Checked<Plan> check(const State& state, const Step& step) {
     plan.chain.push_back(find_scalar(state, index_type, index));
     REQUIRE(plan.chain.back() != 0, "missing_constant");
   }
+  const bool matters = !state.facts.is_irrelevant(constant) && !state.facts.is_dead(site_for(plan.use).block());
+  REQUIRE_SAFE(!matters || survives_relaxing(constant) || !is_relaxed_at(module.def(fact->variable), fact->path),
+               "precision_is_relaxed");
   return plan;
 }
 
