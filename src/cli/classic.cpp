@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "cli/command.h"
+#include "cli/interrupt.h"
 #include "cli/output.h"
 #include "cli/shrink_session.h"
 #include "engine/donor_files.h"
@@ -86,7 +87,7 @@ int shrink_classically(const ClassicArguments& arguments, const Path& log_path) 
                       .candidate_prefix = arguments.candidate_prefix,
                       .options = {.max_tests = arguments.shrinker_step_limit},
                       .validate_candidates = arguments.validate_replayed_steps});
-  return status_after_shrinking();
+  return interrupt_status();
 }
 
 void render_red_classically(const ClassicArguments& arguments) {

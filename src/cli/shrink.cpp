@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "cli/checks.h"
+#include "cli/interrupt.h"
 #include "cli/log_arguments.h"
 #include "cli/output.h"
 #include "cli/shrink_session.h"
@@ -46,7 +47,7 @@ int shrink_log(ShrinkArguments& arguments) {
                 {"stopped_early", result.stopped_early},
                 {"flaky", result.flaky}});
   }
-  return status_after_shrinking();
+  return interrupt_status();
 }
 
 }  // namespace

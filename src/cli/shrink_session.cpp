@@ -109,6 +109,4 @@ ShrinkResult run_shrink_session(const Original& original, const Log& log, Shrink
   return result;
 }
 
-int status_after_shrinking() { return interrupt_status(); }
-
 }  // namespace morph::cli

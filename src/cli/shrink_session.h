@@ -27,7 +27,4 @@ std::vector<std::string> as_shell_line(const std::string& line);
 // Throws Error if the test cannot be run, or if the start is not interesting.
 ShrinkResult run_shrink_session(const Original& original, const Log& log, ShrinkSession session);
 
-// 0, or the shell's status for the signal that interrupted the session.
-int status_after_shrinking();
-
 }  // namespace morph::cli
