@@ -49,7 +49,8 @@ void print_replay_notes(const Replay& replay) {
              replay.skipped.size(), replay.skipped.empty() ? "." : ":");
   print_grouped(replay.skipped);
   if (replay.warnings.empty()) return;
-  fmt::print(stderr, "Warning: these steps from spirv-fuzz break a soundness rule, and may change the result:\n");
+  fmt::print(stderr, "Warning: these steps from {} break a soundness rule, and may change the result:\n",
+             replay.state.lenient ? "spirv-fuzz" : "an earlier release");
   print_grouped(replay.warnings);
 }
 

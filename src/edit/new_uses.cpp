@@ -27,7 +27,7 @@ Refusal check_new_operand(const State& state, Inst value, Inst site) {
   REQUIRE(is_value(value), "not_a_value");
   REQUIRE(state.analyses.available_before(value, site), "value_not_available");
   // SPIR-V keeps a pointer to a texel for atomic operations, though the validator does not.
-  REQUIRE_SAFE(value.type().storage_class() != spv::StorageClassImage, "opaque_value_copied");
+  REQUIRE_SAFE_SINCE(1, value.type().storage_class() != spv::StorageClassImage, "opaque_value_copied");
   return check_may_be_named(state, value, site);
 }
 

@@ -32,7 +32,10 @@ struct Checked {
   } while (false)
 
 // For a rule without which the step is risky: valid, but it may change the result. It reads the variable `state`.
-#define REQUIRE_SAFE(condition, rule) REQUIRE((condition) || state.tolerates(rule), rule)
+#define REQUIRE_SAFE(condition, rule) REQUIRE_SAFE_SINCE(0, condition, rule)
+
+// The same, for a rule that came after its kind was released. See kRulesEdition.
+#define REQUIRE_SAFE_SINCE(edition, condition, rule) REQUIRE((condition) || state.tolerates(rule, edition), rule)
 
 // Passes on the refusal of a shared check.
 #define REQUIRE_OK(check)                                         \

@@ -8,6 +8,9 @@
 
 namespace morph {
 
+// It goes up with each release that adds a rule to a kind that was already out, so that stored logs replay as they did.
+constexpr uint32_t kRulesEdition = 1;
+
 // What a step reads and changes. A copy is a snapshot.
 struct State {
   Module module;
@@ -18,13 +21,16 @@ struct State {
   bool vulkan = false;
   // The log comes from spirv-fuzz, so a risky step applies and the rule that it breaks is noted in `warnings`.
   bool lenient = false;
+  // The log's. The rules of later editions are treated in the same way.
+  uint32_t rules_edition = kRulesEdition;
   mutable std::vector<const char*> warnings;
   // The next id for a step whose map of fresh ids has a gap. 0 while generating, where every map is complete.
   Id next_overflow_id = 0;
 
-  bool tolerates(const char* rule) const {
-    if (lenient) warnings.push_back(rule);
-    return lenient;
+  bool tolerates(const char* rule, uint32_t edition_of_rule) const {
+    const bool is_tolerated = lenient || rules_edition < edition_of_rule;
+    if (is_tolerated) warnings.push_back(rule);
+    return is_tolerated;
   }
 };
 

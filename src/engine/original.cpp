@@ -42,6 +42,7 @@ pb::Provenance Original::provenance() const {
   pb::Provenance record;
   record.set_format_version(kLogFormatVersion);
   record.set_tool_version(kVersion);
+  record.set_rules_edition(kRulesEdition);
   record.set_input_hash(hash());
   *record.mutable_facts() = facts;
   record.set_bound_inputs_hash(bound_inputs_hash);

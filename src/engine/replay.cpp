@@ -17,6 +17,7 @@ bool is_lenient(const Log& log) { return !log.has_provenance() || log.provenance
 State starting_state(const Original& original, const Log& log) {
   State state = original.state;
   state.lenient = is_lenient(log);
+  state.rules_edition = log.provenance().rules_edition();
   state.next_overflow_id = std::max(state.module.bound(), log.provenance().first_overflow_id());
   for (const pb::Transformation& step : log.transformation()) {
     for (const Id id : fresh_ids_of(step)) {
@@ -52,6 +53,7 @@ Replay replay(const Original& original, const Log& log, const ReplayOptions& opt
   record = original.provenance();
   if (log.provenance().has_seed()) record.set_seed(log.provenance().seed());
   record.set_from_spirv_fuzz(state.lenient);
+  record.set_rules_edition(state.rules_edition);
   if (state.next_overflow_id != first_overflow_id) record.set_first_overflow_id(first_overflow_id);
   result.variant.words = state.module.words();
   return result;

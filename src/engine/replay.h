@@ -30,7 +30,7 @@ struct Replay {
 // Whether the log's risky steps apply: its steps come from spirv-fuzz.
 bool is_lenient(const Log& log);
 
-// The original's state, set up for this log's leniency and overflow ids.
+// The original's state, set up for this log's rules and overflow ids.
 State starting_state(const Original& original, const Log& log);
 
 struct ReplayOptions {

@@ -80,7 +80,9 @@ class Mender {
   // Even in a log from spirv-fuzz, a step of our making must not be a risky one.
   bool applies_safely(const pb::Transformation& step) {
     const bool lenient = std::exchange(without_.lenient, false);
+    const uint32_t edition = std::exchange(without_.rules_edition, kRulesEdition);
     const bool applies = !apply_step(without_, step);
+    without_.rules_edition = edition;
     without_.lenient = lenient;
     return applies;
   }

@@ -35,8 +35,9 @@ Checked<Plan> check(const State& state, const Step& step) {
     REQUIRE(plan.chain.back() != 0, "missing_constant");
   }
   const bool matters = !state.facts.is_irrelevant(constant) && !state.facts.is_dead(site_for(plan.use).block());
-  REQUIRE_SAFE(!matters || survives_relaxing(constant) || !is_relaxed_at(module.def(fact->variable), fact->path),
-               "precision_is_relaxed");
+  REQUIRE_SAFE_SINCE(1,
+                     !matters || survives_relaxing(constant) || !is_relaxed_at(module.def(fact->variable), fact->path),
+                     "precision_is_relaxed");
   return plan;
 }
 

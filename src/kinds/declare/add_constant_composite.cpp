@@ -18,7 +18,7 @@ Checked<> check(const State& state, const Step& step) {
     const Inst part = state.module.def(parts[i]);
     REQUIRE(is_constant(part) || (part.is(spv::OpUndef) && part.is_global()), "part_not_a_constant");
     REQUIRE(part.type() == type.part(i), "wrong_type");
-    REQUIRE(is_usable_in_every_stage(part), "value_cannot_gain_uses");
+    REQUIRE_SAFE_SINCE(1, is_usable_in_every_stage(part), "value_cannot_gain_uses");
     REQUIRE_SAFE(step.is_irrelevant() || !part.is(spv::OpUndef), "undefined_part_in_relevant_value");
   }
   return Nothing{};

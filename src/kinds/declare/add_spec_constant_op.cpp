@@ -22,8 +22,7 @@ Words words_of(const Step& step) {
 bool is_well_typed(const Module& module, spv::Op opcode, Type result, const Words& words) {
   const auto type = [&](size_t word) {
     const Inst operand = module.def(word < words.size() ? words[word] : 0);
-    const bool fits = (is_constant(operand) || is_spec_constant(operand)) && is_usable_in_every_stage(operand);
-    return fits ? operand.type() : Type();
+    return is_constant(operand) || is_spec_constant(operand) ? operand.type() : Type();
   };
   const auto path = [&](size_t first) { return std::span(words).subspan(std::min(first, words.size())); };
   switch (opcode) {
@@ -52,6 +51,11 @@ Checked<> check(const State& state, const Step& step) {
   const Type type = state.module.type(step.type_id());
   REQUIRE_OK(check_material(state, type));
   REQUIRE(is_well_typed(state.module, to_opcode(step.opcode()), type, words_of(step)), "wrong_operands");
+  for (const Word word : words_of(step)) {
+    const Inst operand = state.module.def(word);
+    REQUIRE_SAFE_SINCE(1, !(is_constant(operand) || is_spec_constant(operand)) || is_usable_in_every_stage(operand),
+                       "value_cannot_gain_uses");
+  }
   return Nothing{};
 }
 

@@ -73,7 +73,8 @@ Checked<Plan> check(const State& state, const Step& step) {
           "fresh_id_missing");
   // What makes a function livesafe, such as the clamp of an index, may stay behind in the caller. Only spirv-fuzz's
   // logs take the part to be livesafe too.
-  plan.livesafe = state.facts.is_livesafe(region.entry().function()) && state.tolerates("outlined_part_not_livesafe");
+  plan.livesafe =
+      state.facts.is_livesafe(region.entry().function()) && state.tolerates("outlined_part_not_livesafe", 0);
   return plan;
 }
 

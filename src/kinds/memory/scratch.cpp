@@ -34,7 +34,7 @@ Refusal check_carrier(const State& state, const Scratch& scratch) {
 }
 
 Refusal check_keeps_precision(const State& state, Inst value) {
-  REQUIRE_SAFE(state.facts.is_irrelevant(value) || !has_relaxed_member(value.type()), "precision_is_relaxed");
+  REQUIRE_SAFE_SINCE(1, state.facts.is_irrelevant(value) || !has_relaxed_member(value.type()), "precision_is_relaxed");
   return {};
 }
 
