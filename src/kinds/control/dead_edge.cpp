@@ -1,20 +1,13 @@
 #include "kinds/control/dead_edge.h"
 
-#include <optional>
-
 #include "analysis/edges.h"
-#include "edit/incoming.h"
-#include "edit/phis.h"
+#include "kinds/control/untaken_edge.h"
 
 namespace morph::kinds {
 namespace {
 
+// Such an edge shares the phi operands of the first.
 bool doubles_existing_edge(Block from, Block to) { return from.terminator()[0] == to.id(); }
-
-// A second edge between the same blocks shares the operands of the first.
-std::vector<Inst> phis_to_extend(Block from, Block to) {
-  return doubles_existing_edge(from, to) ? std::vector<Inst>() : to.phis();
-}
 
 Refusal check_edge_ends(const State& state, Block from, Block to) {
   REQUIRE(from.terminator().is(spv::OpBranch), "block_does_not_end_in_plain_branch");
@@ -31,18 +24,14 @@ Refusal check_edge_ends(const State& state, Block from, Block to) {
 Refusal check_dead_edge(const State& state, const DeadEdge& edge) {
   REQUIRE(find_bool(state, edge.condition) != 0, "missing_constant");
   REQUIRE_OK(check_edge_ends(state, edge.from, edge.to));
-  const std::vector<Inst> phis = phis_to_extend(edge.from, edge.to);
-  REQUIRE(edge.phi_values.size() >= phis.size(), "phi_lacks_a_value");
-  REQUIRE(edge.phi_values.empty() || !doubles_existing_edge(edge.from, edge.to), "edge_has_phi_values_already");
-  for (size_t i = 0; i < phis.size(); ++i) {
-    REQUIRE_OK(check_incoming(state, phis[i].type(), edge.phi_values[i], edge.from));
-  }
+  if (!doubles_existing_edge(edge.from, edge.to))
+    return check_untaken_values(state, edge.from, edge.to, edge.phi_values);
+  REQUIRE(edge.phi_values.empty(), "edge_has_phi_values_already");
   return {};
 }
 
 void add_dead_edge(State& state, const DeadEdge& edge) {
-  const std::vector<Inst> phis = phis_to_extend(edge.from, edge.to);
-  for (size_t i = 0; i < phis.size(); ++i) add_incoming(state.module, phis[i], edge.phi_values[i], edge.from.id());
+  if (!doubles_existing_edge(edge.from, edge.to)) add_untaken_values(state.module, edge.from, edge.to, edge.phi_values);
   branch_never_to(state, edge.from.terminator(), edge.to.id(), edge.condition);
 }
 
@@ -67,18 +56,12 @@ std::optional<DeadEdge> prepare_dead_edge(Proposer& p, Block from, Block to) {
   if (check_edge_ends(p.state, from, to)) return std::nullopt;
   if (p.options.classic && phi_reads_unreachable_code(p.state, from.function())) return std::nullopt;
   DeadEdge edge{from, to, p.random.coin(), {}};
-  for (const Inst phi : phis_to_extend(from, to)) {
+  for (const Inst phi : doubles_existing_edge(from, to) ? std::vector<Inst>() : to.phis()) {
     edge.phi_values.push_back(any_filler(p, from, phi.type()));
     if (edge.phi_values.back() == 0) return std::nullopt;
   }
   p.need_bool(edge.condition);
   return edge;
-}
-
-Id any_filler(Proposer& p, Block block, Type type) {
-  if (!can_be_merged(p.state, type)) return 0;
-  if (const Inst value = p.value_of_type(block.terminator(), type.id())) return value.id();
-  return p.state.analyses.traits(type).is_material() ? p.need_zero(type.id(), Relevance::Irrelevant) : 0;
 }
 
 void branch_never_to(State& state, Inst branch, Id never, bool condition) {

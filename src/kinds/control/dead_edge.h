@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "kinds/proposer.h"
 
 // What dead breaks and dead continues share: an OpBranch gains a second target that a constant keeps it from taking.
@@ -22,9 +24,6 @@ void add_dead_edge(State& state, const DeadEdge& edge);
 Block any_plain_branch(Proposer& p);
 // Picks the condition and the phis' values, and declares what they need. Nothing if the edge cannot be added.
 std::optional<DeadEdge> prepare_dead_edge(Proposer& p, Block from, Block to);
-
-// A value of the type, for use at the end of a block where nothing reads it. 0 if none is found.
-Id any_filler(Proposer& p, Block block, Type type);
 
 // Makes the branch test a constant that leads to its old target, and never to `never`.
 void branch_never_to(State& state, Inst branch, Id never, bool condition);

@@ -2,6 +2,7 @@
 #include "edit/incoming.h"
 #include "edit/phis.h"
 #include "kinds/control/dead_edge.h"
+#include "kinds/control/untaken_edge.h"
 #include "kinds/function/early_terminators.h"
 
 namespace morph::kinds::replace_branch_from_dead_block_with_exit {

@@ -1,6 +1,6 @@
 #include "edit/incoming.h"
 #include "edit/phis.h"
-#include "kinds/control/dead_edge.h"
+#include "kinds/control/untaken_edge.h"
 
 namespace morph::kinds::replace_opphi_id_from_dead_predecessor {
 namespace {

@@ -13,6 +13,8 @@ Refusal check_untaken_values(const State& state, Block source, Block to, std::sp
 // Gives the values that are left over.
 std::span<const Id> add_untaken_values(Module& module, Block from, Block to, std::span<const Id> values);
 
+// A value of the type, for use at the end of a block where nothing reads it. 0 if none is found.
+Id any_filler(Proposer& p, Block block, Type type);
 // Appends one for each phi of `to`.
 void pick_untaken_values(Proposer& p, Block source, Block to, RepeatedWords* values);
 

@@ -1,8 +1,7 @@
-#include "kinds/switch/untaken_edge.h"
+#include "kinds/control/untaken_edge.h"
 
 #include "edit/incoming.h"
 #include "edit/phis.h"
-#include "kinds/control/dead_edge.h"
 
 namespace morph::kinds {
 
@@ -21,6 +20,12 @@ std::span<const Id> add_untaken_values(Module& module, Block from, Block to, std
     values = values.subspan(1);
   }
   return values;
+}
+
+Id any_filler(Proposer& p, Block block, Type type) {
+  if (!can_be_merged(p.state, type)) return 0;
+  if (const Inst value = p.value_of_type(block.terminator(), type.id())) return value.id();
+  return p.state.analyses.traits(type).is_material() ? p.need_zero(type.id(), Relevance::Irrelevant) : 0;
 }
 
 void pick_untaken_values(Proposer& p, Block source, Block to, RepeatedWords* values) {
