@@ -1,25 +1,14 @@
-#include <algorithm>
-#include <numeric>
-
-#include "kinds/proposer.h"
+#include "kinds/control/permutation.h"
 
 namespace morph::kinds::permute_phi_operands {
 namespace {
 
 using Step = pb::TransformationPermutePhiOperands;
 
-Words unpermuted(Inst phi) {
-  Words order(phi.size() / 2);
-  std::iota(order.begin(), order.end(), 0);
-  return order;
-}
-
 Checked<Inst> check(const State& state, const Step& step) {
   const Inst phi = state.module.def(step.result_id());
   REQUIRE(phi.is(spv::OpPhi), "not_a_phi");
-  Words sorted = to_words(step.permutation());
-  std::ranges::sort(sorted);
-  REQUIRE(sorted == unpermuted(phi), "not_a_permutation");
+  REQUIRE_OK(check_permutation(step.permutation(), phi.size() / 2));
   return phi;
 }
 
@@ -32,12 +21,9 @@ void apply(State& state, const Step& step, const Inst& phi) {
 void propose(Proposer& p) {
   const Inst phi = p.any_inst({spv::OpPhi}, [](Inst inst) { return inst.size() > 2; });
   if (!phi) return;
-  Words order = unpermuted(phi);
-  p.random.shuffle(order);
-  if (std::ranges::is_sorted(order)) std::ranges::reverse(order);
   Step step;
   step.set_result_id(phi.id());
-  step.mutable_permutation()->Add(order.begin(), order.end());
+  assign(step.mutable_permutation(), any_permutation(p, phi.size() / 2));
   p.submit(step);
 }
 

@@ -1,27 +1,16 @@
-#include <algorithm>
-#include <numeric>
-
 #include "analysis/calls.h"
 #include "edit/signature.h"
-#include "kinds/proposer.h"
+#include "kinds/control/permutation.h"
 
 namespace morph::kinds::permute_function_parameters {
 namespace {
 
 using Step = pb::TransformationPermuteFunctionParameters;
 
-Words present_order(Function function) {
-  Words order(function.parameters().size());
-  std::iota(order.begin(), order.end(), 0);
-  return order;
-}
-
 Checked<Function> check(const State& state, const Step& step) {
   const Function function = state.module.function(step.function_id());
   REQUIRE_OK(check_signature_may_change(function));
-  Words sorted = to_words(step.permutation());
-  std::ranges::sort(sorted);
-  REQUIRE(sorted == present_order(function), "not_a_permutation");
+  REQUIRE_OK(check_permutation(step.permutation(), function.parameters().size()));
   return function;
 }
 
@@ -43,13 +32,10 @@ void propose(Proposer& p) {
   const auto follows_another = [](Inst parameter) { return parameter.previous().is(spv::OpFunctionParameter); };
   const Function function = p.any_inst({spv::OpFunctionParameter}, follows_another).function();
   if (!function) return;
-  Words order = present_order(function);
-  p.random.shuffle(order);
-  if (std::ranges::is_sorted(order)) std::ranges::reverse(order);
   Step step;
   step.set_function_id(function.id());
   step.set_function_type_fresh_id(p.fresh());
-  assign(step.mutable_permutation(), order);
+  assign(step.mutable_permutation(), any_permutation(p, function.parameters().size()));
   p.submit(step);
 }
 
