@@ -31,7 +31,7 @@ void propose(Proposer& p) {
   step.set_from_block(from.id());
   step.set_to_block(edge->to.id());
   step.set_break_condition_value(edge->condition);
-  step.mutable_phi_id()->Add(edge->phi_values.begin(), edge->phi_values.end());
+  assign(step.mutable_phi_id(), edge->phi_values);
   p.submit(step);
 }
 

@@ -26,7 +26,7 @@ void propose(Proposer& p) {
   Step step;
   step.set_from_block(from.id());
   step.set_continue_condition_value(edge->condition);
-  step.mutable_phi_id()->Add(edge->phi_values.begin(), edge->phi_values.end());
+  assign(step.mutable_phi_id(), edge->phi_values);
   p.submit(step);
 }
 

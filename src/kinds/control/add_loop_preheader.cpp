@@ -79,7 +79,7 @@ void propose(Proposer& p) {
   Step step;
   step.set_loop_header_block(header.id());
   step.set_fresh_id(p.fresh());
-  for (const Id id : p.fresh(phi_ids_needed(header))) step.add_phi_id(id);
+  assign(step.mutable_phi_id(), p.fresh(phi_ids_needed(header)));
   p.submit(step);
 }
 

@@ -67,9 +67,7 @@ void propose(Proposer& p) {
   Step step;
   step.set_block_id(block.id());
   for (const Block from : distinct_predecessors(block)) {
-    pb::UInt32Pair& pair = *step.add_pred_to_id();
-    pair.set_first(from.id());
-    pair.set_second(any_synonym_at_end(p, value, synonyms, from));
+    add_pair(step.mutable_pred_to_id(), from.id(), any_synonym_at_end(p, value, synonyms, from));
   }
   step.set_fresh_id(p.fresh());
   p.submit(step);

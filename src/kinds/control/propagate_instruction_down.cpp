@@ -166,9 +166,7 @@ void propose(Proposer& p) {
   Step step;
   step.set_block_id(block.id());
   for (const Block target : targets) {
-    pb::UInt32Pair& pair = *step.add_successor_id_to_fresh_id();
-    pair.set_first(target.id());
-    pair.set_second(p.fresh());
+    add_pair(step.mutable_successor_id_to_fresh_id(), target.id(), p.fresh());
   }
   step.set_phi_fresh_id(p.fresh());
   p.submit(step);

@@ -103,9 +103,7 @@ void propose(Proposer& p) {
   Step step;
   step.set_block_id(block.id());
   for (const Block predecessor : from) {
-    pb::UInt32Pair& pair = *step.add_predecessor_id_to_fresh_id();
-    pair.set_first(predecessor.id());
-    pair.set_second(p.fresh());
+    add_pair(step.mutable_predecessor_id_to_fresh_id(), predecessor.id(), p.fresh());
   }
   p.submit(step);
 }

@@ -1,13 +1,14 @@
 #include "kinds/control/propagation.h"
 
 #include "ir/annotations.h"
+#include "ir/opcode_range.h"
 
 namespace morph::kinds {
 
 bool is_propagatable(Inst inst) {
-  const auto within = [&](spv::Op first, spv::Op last) { return inst.opcode() >= first && inst.opcode() <= last; };
-  const bool listed = within(spv::OpVectorExtractDynamic, spv::OpTranspose) ||
-                      within(spv::OpConvertFToU, spv::OpQuantizeToF16) || within(spv::OpBitcast, spv::OpBitCount) ||
+  const bool listed = opcode_between(inst, spv::OpVectorExtractDynamic, spv::OpTranspose) ||
+                      opcode_between(inst, spv::OpConvertFToU, spv::OpQuantizeToF16) ||
+                      opcode_between(inst, spv::OpBitcast, spv::OpBitCount) ||
                       inst.is(spv::OpUndef, spv::OpAccessChain, spv::OpInBoundsAccessChain, spv::OpArrayLength,
                               spv::OpSatConvertSToU, spv::OpSatConvertUToS, spv::OpCopyLogical);
   return listed && (own_effects(inst) & ~effect::kNeedsGuard) == 0;

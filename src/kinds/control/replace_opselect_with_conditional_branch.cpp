@@ -1,7 +1,7 @@
 #include "analysis/edges.h"
 #include "edit/definedness.h"
 #include "edit/incoming.h"
-#include "kinds/proposer.h"
+#include "kinds/stretch.h"
 
 namespace morph::kinds::replace_opselect_with_conditional_branch {
 namespace {
@@ -64,12 +64,7 @@ void propose(Proposer& p) {
   const Inst select = p.any_inst(
       {spv::OpSelect}, [&](Inst inst) { return !check_select(p.state, inst) && !inst.block().is_loop_header(); });
   if (!select || !p.has_room_for_blocks(select.function(), 3) || !p.has_steps_left(2)) return;
-  if (check_place(select).refusal) {
-    pb::TransformationSplitBlock split;
-    *split.mutable_instruction_to_split_before() = describe(select);
-    split.set_fresh_id(p.fresh());
-    if (!p.submit(split)) return;
-  }
+  if (check_place(select).refusal && !split_at(p, select)) return;
   const uint32_t arms = p.random.between(1, 3);
   Step step;
   step.set_select_id(select.id());

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/edges.h"
 #include "ir/opcodes.h"
 
 namespace morph {
@@ -32,8 +33,7 @@ Refusal check_place(Inst inst) {
 
 Refusal check_phis(Block block) {
   if (!block.first().is(spv::OpPhi)) return {};
-  std::vector<Block> expected = predecessors(block);
-  expected.erase(std::unique(expected.begin(), expected.end()), expected.end());
+  const std::vector<Block> expected = distinct_predecessors(block);
   for (const Inst phi : block.phis()) {
     std::vector<Block> named;
     for (uint32_t word = 1; word < phi.size(); word += 2) named.push_back(phi.def(word).block());

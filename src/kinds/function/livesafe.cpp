@@ -8,7 +8,6 @@
 #include "edit/phis.h"
 #include "ir/builder.h"
 #include "ir/constants.h"
-#include "ir/opcodes.h"
 #include "kinds/function/operand_ranges.h"
 #include "kinds/function/typing_rules.h"
 

@@ -1,10 +1,10 @@
-#include <algorithm>
 #include <optional>
 
 #include "analysis/operands.h"
 #include "edit/phis.h"
 #include "edit/regions.h"
 #include "edit/renaming.h"
+#include "edit/signature.h"
 #include "edit/variables.h"
 #include "kinds/stretch.h"
 
@@ -29,9 +29,7 @@ Ids fresh_ids(const Step& step) {
 }
 
 Refusal check_inputs(const State& state, const std::vector<Inst>& inputs) {
-  // A universal limit in the specification.
-  constexpr size_t kMostParameters = 255;
-  REQUIRE(inputs.size() <= kMostParameters, "too_many_parameters");
+  REQUIRE(inputs.size() <= kMaxFunctionParameters, "too_many_parameters");
   for (const Inst input : inputs) {
     REQUIRE(may_gain_uses(input), "value_cannot_enter_region");
     REQUIRE(!state.analyses.traits(input.type()).storage_only, "width_is_for_storage_only");
@@ -42,6 +40,7 @@ Refusal check_inputs(const State& state, const std::vector<Inst>& inputs) {
 }
 
 Refusal check_outputs(const State& state, const Region& region, const std::vector<Inst>& outputs) {
+  // A universal limit in the specification.
   constexpr size_t kMostMembers = 16383;
   REQUIRE(outputs.size() <= kMostMembers, "too_many_members");
   REQUIRE(!outputs.empty() || state.module.find(spv::OpTypeVoid, 0, {}) != 0, "type_missing");
@@ -61,8 +60,7 @@ Checked<Plan> check(const State& state, const Step& step) {
   const Region& region = plan.region;
   REQUIRE(!region.exit().is_loop_header(), "block_is_loop_header");
   REQUIRE(!is_merge_or_continue_target(region.exit()), "block_is_merge_or_continue_target");
-  REQUIRE(std::ranges::none_of(region.entry().insts(), [](Inst inst) { return inst.is(spv::OpPhi); }),
-          "region_starts_with_phi");
+  REQUIRE(region.entry().phis().empty(), "region_starts_with_phi");
   plan.inputs = region.inputs();
   plan.outputs = region.outputs();
   REQUIRE_OK(check_inputs(state, plan.inputs));

@@ -1,4 +1,5 @@
 #include "analysis/calls.h"
+#include "edit/purity.h"
 #include "edit/signature.h"
 #include "edit/variables.h"
 #include "kinds/proposer.h"
@@ -18,10 +19,7 @@ Checked<Plan> check(const State& state, const Step& step) {
   const Inst parameter = state.module.def(step.parameter_id());
   REQUIRE_OK(check_parameter_may_go(state, parameter));
   // A compiler may take such a function at its word, and merge two calls that now differ only in the global.
-  for (const Function function : with_callers(parameter.function())) {
-    REQUIRE_SAFE((function.inst()[0] & (spv::FunctionControlPureMask | spv::FunctionControlConstMask)) == 0,
-                 "function_is_declared_pure");
-  }
+  REQUIRE_SAFE(!is_promised_pure(parameter.function()), "function_is_declared_pure");
   const Plan plan{parameter, find_pointer_type(state.module, spv::StorageClassPrivate, parameter.type_id()),
                   find_zero(state, parameter.type())};
   REQUIRE(plan.pointer_type != 0, "type_missing");

@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "analysis/region.h"
 #include "edit/id_supply.h"
 #include "edit/phis.h"

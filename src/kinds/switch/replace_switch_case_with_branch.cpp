@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "edit/new_uses.h"
 #include "edit/phis.h"
 #include "kinds/switch/selector.h"
