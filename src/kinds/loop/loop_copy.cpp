@@ -48,12 +48,10 @@ Refusal note_if_leaving(const State& state, LoopCopy& plan, Inst def) {
 }
 
 // For an id that takes some of the values that another took, and some of its uses.
-void inherit_value_facts(Facts& facts, Id from, Id to) {
+void inherit_irrelevance(Facts& facts, Id from, Id to) {
   for (IdSet* set : {&facts.irrelevant_ids, &facts.irrelevant_pointees}) {
     if (set->contains(from)) set->insert(to);
   }
-  const auto fixed = facts.fixed_values.find(from);
-  if (fixed != facts.fixed_values.end()) facts.fixed_values.emplace(to, fixed->second);
 }
 
 // What a leaving value is on each of the copy's exits, as operands of a phi.
@@ -114,7 +112,7 @@ Renaming copy_loop_blocks(State& state, const LoopCopy& plan, const RepeatedPair
   Renaming copies;
   for (const Id id : ids_defined_in(plan.copied)) {
     copies.add(id, map.take(state, id));
-    inherit_value_facts(state.facts, id, copies(id));
+    inherit_irrelevance(state.facts, id, copies(id));
   }
   const Block header = plan.loop.header;
   for (const Block block : plan.copied) {
@@ -175,7 +173,7 @@ Block chain_iteration(State& state, const LoopCopy& plan, const Renaming& copies
 void add_stand_in_phi(State& state, Block block, Inst value, Id id, const Words& operands) {
   state.module.add(Position::start_of(block), spv::OpPhi, value.type_id(), id, operands);
   decorate_as_stand_in(state.module, value.id(), id);
-  inherit_value_facts(state.facts, value.id(), id);
+  inherit_irrelevance(state.facts, value.id(), id);
 }
 
 Word unrolling_hints(Block header) {

@@ -36,8 +36,8 @@ Checked<LoopCopy> plan_iteration_copy(const State& state, Id header, ExitsMeet m
 // Labels too.
 Ids ids_defined_in(const std::vector<Block>& blocks);
 
-// The copies go right before the header, and keep the facts of their originals. The header's merge instruction is left
-// out.
+// The copies go right before the header, and are dead or irrelevant where their originals are. The header's merge
+// instruction is left out.
 Renaming copy_loop_blocks(State& state, const LoopCopy& plan, const RepeatedPairs& copy_ids);
 // Sends the copy's exits to `join`, and gives it the phis that the code after the loop now reads.
 void join_exits(State& state, const LoopCopy& plan, const Renaming& copies, const RepeatedPairs& phi_ids, Block join);
@@ -45,7 +45,7 @@ void join_exits(State& state, const LoopCopy& plan, const Renaming& copies, cons
 // Gives the block that branches to the header's copy. Its phis are the caller's business.
 Block chain_iteration(State& state, const LoopCopy& plan, const Renaming& copies, Block top, IdSupply& ids);
 
-// A phi at the start of `block` that takes over some uses of `value`, with its decorations and facts.
+// A phi at the start of `block` that takes over some uses of `value`, with its decorations and its irrelevance.
 void add_stand_in_phi(State& state, Block block, Inst value, Id id, const Words& operands);
 
 // The loop control without what it promises about iterations.
