@@ -37,6 +37,7 @@ bool is_available_after(const State& state, const Region& region, Inst inst) {
   return inst.id() != 0 && state.analyses.flow(region.exit()).dominates(inst.block(), region.exit());
 }
 
+// Unlike phi_can_stand_for(), it accepts a kernel's other conversions with a rounding mode. Logs rely on that.
 bool fits_phi(const State& state, Inst inst) {
   return can_be_merged(state, inst.type()) &&
          !(inst.is(spv::OpFConvert) && decoration(state.module, inst.id(), spv::DecorationFPRoundingMode));

@@ -29,16 +29,19 @@ Ids fresh_ids(const Step& step) {
   return ids;
 }
 
-bool is_used_in(Block block, Inst def, bool by_phi_only) {
-  return std::ranges::any_of(def.module().uses(def.id()), [&](Use use) {
-    return use.inst().block() == block && (!by_phi_only || use.inst().is(spv::OpPhi));
-  });
+bool is_used_in(Block block, Inst def) {
+  return std::ranges::any_of(def.module().uses(def.id()), [&](Use use) { return use.inst().block() == block; });
+}
+
+bool is_used_by_phi_in(Block block, Inst def) {
+  return std::ranges::any_of(def.module().uses(def.id()),
+                             [&](Use use) { return use.inst().block() == block && use.inst().is(spv::OpPhi); });
 }
 
 // The last that its own block does not use.
 Inst instruction_to_move(Block block) {
   Inst inst = block.terminator();
-  while (inst && (!is_propagatable(inst) || is_used_in(block, inst, false))) inst = inst.previous();
+  while (inst && (!is_propagatable(inst) || is_used_in(block, inst))) inst = inst.previous();
   return inst;
 }
 
@@ -46,7 +49,7 @@ Inst instruction_to_move(Block block) {
 std::vector<Block> targets_for(const State& state, Inst inst) {
   std::vector<Block> targets;
   for (const Block successor : inst.block().successors()) {
-    if (is_used_in(successor, inst, true)) return {};
+    if (is_used_by_phi_in(successor, inst)) return {};
     bool fits = std::ranges::count(targets, successor) == 0;
     for (uint32_t word = 0; fits && word < inst.size(); ++word) {
       fits = !inst.is_id(word) || state.analyses.available_before(inst.def(word), successor.first_non_phi());
@@ -158,7 +161,7 @@ void apply(State& state, const Step& step, const Plan& plan) {
 void propose(Proposer& p) {
   const Block block =
       p.any_inst([](Inst inst) {
-         return is_propagatable(inst) && is_branch(inst.block().terminator()) && !is_used_in(inst.block(), inst, false);
+         return is_propagatable(inst) && is_branch(inst.block().terminator()) && !is_used_in(inst.block(), inst);
        }).block();
   if (!block) return;
   const std::vector<Block> targets = targets_for(p.state, instruction_to_move(block));

@@ -94,27 +94,27 @@ uint32_t any_constant(Proposer& p, uint32_t shape, bool is_float) {
   return is_float ? std::bit_cast<uint32_t>(static_cast<float>(limit)) : limit;
 }
 
-Inst any_loose_branch(Proposer& p) {
+Inst any_irrelevant_branch(Proposer& p) {
   return p.any_inst({spv::OpBranchConditional}, [&](Inst branch) {
     return is_constant(branch.def(0)) && p.facts.is_irrelevant(branch.def(0)) && !p.facts.is_dead(branch.block());
   });
 }
 
 // Mostly a condition. One that is not there yet comes from duplicating a region.
-Use any_loose_use(Proposer& p) {
+Use any_irrelevant_use(Proposer& p) {
   if (p.random.percent(25)) {
     return any_replaceable_use(p, [&](Inst value) { return value.type().is_int() && p.facts.is_irrelevant(value); });
   }
-  Inst branch = any_loose_branch(p);
+  Inst branch = any_irrelevant_branch(p);
   if (!branch) {
     kind_named("duplicate_region_with_selection")->kind->info.propose(p);
-    branch = any_loose_branch(p);
+    branch = any_irrelevant_branch(p);
   }
   return branch && may_part_in(p.state, branch.block()) ? Use(branch, 0) : Use();
 }
 
 void propose(Proposer& p) {
-  const Use use = only_stage(p.module) <= spv::ExecutionModelGLCompute ? any_loose_use(p) : Use();
+  const Use use = only_stage(p.module) <= spv::ExecutionModelGLCompute ? any_irrelevant_use(p) : Use();
   if (!use) return;
   const Type type = p.module.type_of(use.id());
   pb::TransformationReplaceIrrelevantId step;

@@ -23,7 +23,7 @@ const DivergentInput* divergent_input(Word built_in);
 
 // Each submits what it needs, and gives 0 if that is refused.
 Id need_divergent_input(Proposer& p);
-// A value that is computed from such an input before `site`. Its type is a boolean or a 32-bit integer.
+// A value that an add_divergent_value step computes before `site`. Its type is a boolean or a 32-bit integer.
 Id submit_divergent_value(Proposer& p, Inst site, Type type);
 
 // Whether every invocation runs the block exactly once, together with all those that it started with.

@@ -64,7 +64,8 @@ Refusal check_body(const State& state, Inst call, Function callee) {
   return {};
 }
 
-Refusal check_argument(const State& state, Inst call, Inst parameter, Inst argument) {
+// Whether the body may read the argument wherever it reads the parameter.
+Refusal check_substitution(const State& state, Inst call, Inst parameter, Inst argument) {
   const Module& module = state.module;
   REQUIRE(argument.type() == parameter.type(), "wrong_type");
   REQUIRE(!argument.is(spv::OpSampledImage), "sampled_image_leaves_its_block");
@@ -93,7 +94,8 @@ Refusal check_call(const State& state, Inst call) {
   REQUIRE(callee.entry() && callee != call.function(), "callee_has_no_body");
   REQUIRE_OK(check_body(state, call, callee));
   uint32_t word = 1;
-  for (const Inst parameter : callee.parameters()) REQUIRE_OK(check_argument(state, call, parameter, call.def(word++)));
+  for (const Inst parameter : callee.parameters())
+    REQUIRE_OK(check_substitution(state, call, parameter, call.def(word++)));
   REQUIRE(is_value(call) || std::ranges::all_of(state.module.uses(call.id()), is_annotation), "void_result_is_used");
   return {};
 }
