@@ -2,7 +2,9 @@
 
 #include "analysis/region.h"
 #include "edit/incoming.h"
+#include "edit/phis.h"
 #include "ir/annotations.h"
+#include "ir/constants.h"
 #include "kinds/proposer.h"
 
 namespace morph::kinds::merge_blocks {
@@ -35,9 +37,19 @@ Refusal check_loop_header(const State& state, Block header, Block second) {
   return {};
 }
 
+// A logical pointer takes no negative constant as an index, even where a guard keeps the access from running.
+bool would_index_negatively(const State& state, Inst phi) {
+  const Type type = phi.type();
+  if (!type.is_signed() || sign_extend(constant_bits(phi.def(0)).value_or(0), type.width()) >= 0) return false;
+  return std::ranges::any_of(state.module.uses(phi.id()), [&](Use use) {
+    return use.inst().is(spv::OpAccessChain, spv::OpInBoundsAccessChain) && !can_be_merged(state, use.inst().type());
+  });
+}
+
 Refusal check_phis(const State& state, Block first, Block second) {
   for (const Inst phi : second.phis()) {
     REQUIRE(has_only_known_uses(phi), "instruction_not_understood");
+    REQUIRE(!would_index_negatively(state, phi), "index_out_of_range");
     REQUIRE_OK(check_reading_past(state, phi, first));
     REQUIRE_SAFE(!decoration(state.module, phi.id(), spv::DecorationNonUniform) ||
                      decoration(state.module, phi[0], spv::DecorationNonUniform),
