@@ -6,6 +6,7 @@
 #include "edit/renaming.h"
 #include "ir/annotations.h"
 #include "kinds/stretch.h"
+#include "kinds/switch/enclosure.h"
 
 namespace morph::kinds::duplicate_region_with_selection {
 namespace {
@@ -52,6 +53,7 @@ Checked<std::vector<Inst>> results_to_merge(const State& state, const Region& re
       REQUIRE(gets_phi, "value_cannot_leave_region");
       REQUIRE(use.inst().is_understood(), "instruction_not_understood");
     }
+    REQUIRE(!is_used_ahead_of_exit(region, inst), "use_would_precede_definition");
     if (gets_phi) merged.push_back(inst);
   }
   return merged;

@@ -1,5 +1,7 @@
 #include "kinds/switch/enclosure.h"
 
+#include <algorithm>
+
 #include "edit/incoming.h"
 #include "edit/phis.h"
 #include "edit/regions.h"
@@ -33,10 +35,17 @@ Checked<Region> find_enclosable(const State& state, Id entry, Id exit) {
   return found;
 }
 
+bool is_used_ahead_of_exit(const Region& region, Inst result) {
+  return std::ranges::any_of(region.uses_outside(result), [&](Use use) {
+    return !use.inst().is(spv::OpPhi) && use.inst().block().precedes(region.exit());
+  });
+}
+
 Checked<std::vector<Inst>> results_to_carry(const State& state, const Region& region) {
   std::vector<Inst> results = outputs_reaching_exit(state, region);
   for (const Inst result : results) {
     REQUIRE(can_be_carried(state, result), "value_cannot_leave_region");
+    REQUIRE(!is_used_ahead_of_exit(region, result), "use_would_precede_definition");
     REQUIRE(find_zero(state, result.type()) != 0, "missing_constant");
   }
   return results;

@@ -12,6 +12,9 @@ namespace morph::kinds {
 // A region with one predecessor, whose exit heads no construct.
 Checked<Region> find_enclosable(const State& state, Id entry, Id exit);
 
+// Whether an unreachable block uses the result ahead of the region's exit in the layout, where it could not name a phi
+// that follows the region.
+bool is_used_ahead_of_exit(const Region& region, Inst result);
 // The results that need a phi once a path leads around the region, in layout order.
 Checked<std::vector<Inst>> results_to_carry(const State& state, const Region& region);
 // Declares the zeros that such a path gives them. Nothing if one cannot be carried.
