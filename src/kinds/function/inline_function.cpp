@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "analysis/image_values.h"
 #include "edit/phis.h"
 #include "edit/renaming.h"
 #include "ir/annotations.h"
@@ -71,10 +72,14 @@ Refusal check_substitution(const State& state, Inst call, Inst parameter, Inst a
   REQUIRE(!argument.is(spv::OpSampledImage), "sampled_image_leaves_its_block");
   const bool negative = argument.type().is_int() && is_constant(argument) && !index_value(argument);
   uint32_t reads = 0;
+  bool leaves_entry = false;
   for (const Use use : module.uses(parameter.id())) {
     REQUIRE(!negative || !is_access_chain(use.inst()), "index_out_of_range");
+    if (use.inst().block() && !use.inst().block().is_entry()) leaves_entry = true;
     if (use.inst().block() && !is_debug_info(use.inst())) ++reads;
   }
+  // Only the callee's entry block joins the block that loads the image.
+  REQUIRE_SAFE(!leaves_entry || !is_image_value(argument), "image_leaves_its_block");
   if (state.facts.is_dead(call.block())) return {};
   // The parameter holds one value, but each use of the argument may be replaced by a different one.
   REQUIRE_SAFE(reads < 2 || state.facts.can_have_synonyms(argument) || state.facts.is_irrelevant(parameter),
