@@ -20,7 +20,8 @@ constexpr std::string_view kRecipient = R"(; Version: 1.3
   %void = OpTypeVoid | %void_fn = OpTypeFunction %void | %bool = OpTypeBool | %true = OpConstantTrue %bool
   %uint = OpTypeInt 32 0 | %float = OpTypeFloat 32 | %half = OpConstant %float 0.5 | %undefined = OpUndef %uint
   %0 = OpConstant %uint 0 | %1 = OpConstant %uint 1 | %3 = OpConstant %uint 3 | %4 = OpConstant %uint 4
-  %loose = OpConstant %uint 2 | %Array = OpTypeArray %uint %4 | %zeros = OpConstantNull %Array
+  %loose = OpConstant %uint 2 | %loose_9 = OpConstant %uint 9
+  %Array = OpTypeArray %uint %4 | %zeros = OpConstantNull %Array
   %Array_ptr = OpTypePointer Function %Array | %uint_ptr = OpTypePointer Function %uint
   %private_ptr = OpTypePointer Private %uint | %relevant = OpVariable %private_ptr Private %0
   %last_uint_ptr = OpTypePointer Function %uint | %uint_fn = OpTypeFunction %void %uint
@@ -52,7 +53,9 @@ class AddFunction : public testing::Test {
         kRecipient, body)));
     State state = original.state;
     state.lenient = lenient_;
-    state.facts.irrelevant_ids.insert(static_cast<Id>(std::stoul(names.to_numbers("%loose", ""))));
+    for (const char* name : {"%loose", "%loose_9"}) {
+      state.facts.irrelevant_ids.insert(static_cast<Id>(std::stoul(names.to_numbers(name, ""))));
+    }
     pb::Transformation step;
     EXPECT_TRUE(
         google::protobuf::TextFormat::ParseFromString(names.to_numbers(fields, ""), step.mutable_add_function()));
@@ -136,6 +139,7 @@ TEST_F(AddFunction, ClampsIndices) {
   EXPECT_TRUE(holds(livesafe(chain + "%x", clamp), "%index = OpSelect %uint %fits %x %3"));
   EXPECT_TRUE(holds(livesafe(chain + "%3", clamp), "%p = OpAccessChain %uint_ptr %v %3"));
   EXPECT_EQ(livesafe(chain + "%loose", clamp), "index_is_irrelevant");
+  EXPECT_EQ(livesafe(chain + "%loose_9", clamp), "index_is_irrelevant");
 }
 
 TEST_F(AddFunction, TakesRiskyAndUnfamiliarCodeOnlyFromSpirvFuzz) {
