@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "analysis/calls.h"
+#include "analysis/edges.h"
 #include "edit/new_calls.h"
 #include "edit/signature.h"
 #include "kinds/function/arguments.h"
@@ -15,10 +16,28 @@ constexpr uint32_t kBudget = 8000;
 constexpr uint32_t kTrips = 10;
 constexpr uint32_t kDeepestCalls = 8;
 
+// Paths may meet only where a construct says so, and a two-way branch needs two targets.
+bool suits_maximal_reconvergence(Block block) {
+  const Inst branch = block.terminator();
+  if (branch.is(spv::OpBranchConditional) && branch[1] == branch[2]) return false;
+  return distinct_predecessors(block).size() < 2 || block.is_loop_header() || is_merge_or_continue_target(block) ||
+         is_case_target(block);
+}
+
+// The rules bind only what an entry point reaches, so a function that nothing calls yet may break them.
+Refusal check_reconvergence(const State& state, Function caller, Function callee) {
+  if (!reconverges_maximally(state.module) || entry_points_reaching(caller).empty()) return {};
+  for (const Function function : state.analyses.with_callees(callee)) {
+    REQUIRE(std::ranges::all_of(function.blocks(), suits_maximal_reconvergence), "callee_cannot_reconverge");
+  }
+  return {};
+}
+
 Refusal check_callee(const State& state, Inst site, Function callee) {
   REQUIRE(callee, "no_such_function");
   REQUIRE(state.facts.is_dead(site.block()) || state.facts.is_livesafe(callee), "callee_is_not_livesafe");
-  return check_new_call(state, site.function(), callee);
+  REQUIRE_OK(check_new_call(state, site.function(), callee));
+  return check_reconvergence(state, site.function(), callee);
 }
 
 Checked<Inst> check(const State& state, const Step& step) {
