@@ -3,6 +3,7 @@
 #include "engine/generate.h"
 #include "hunt/hunt_fixture.h"
 #include "hunt/investigation.h"
+#include "hunt/targets/judge.h"
 #include "hunt/targets/loop_cap.h"
 #include "hunt/text.h"
 
@@ -102,6 +103,22 @@ TEST_F(FalseAlarms, AVariantThatDiffersIsOurOwnBug) {
   ASSERT_EQ(found.findings.size(), 1U);
   EXPECT_EQ(found.findings[0].kinds, Arguments{"replace_constant_with_uniform"});
   EXPECT_TRUE(std::filesystem::exists(folder / "own-bugs" / found.findings[0].name / "issue.md"));
+}
+
+TEST_F(FalseAlarms, AVariantMayComputeWithAnOutputThatItsOriginalLeftUndefined) {
+  const auto with = [&](const std::string& value) {
+    const Path path = scratch.path() / "unset.frag";
+    write_file(path,
+               "#version 450\nlayout(location = 0) out int unset;\nlayout(location = 1) out int one;\n"
+               "void main() { one = 1; unset = " +
+                   value + "; }\n");
+    return hunt::read_shader(path, {}, 2);
+  };
+  const hunt::Shader subject = with("unset");
+  ASSERT_TRUE(subject.is_judged()) << subject.unjudged_because;
+  const hunt::Shader variant = with("unset + 0");
+  ASSERT_FALSE(variant.is_judged());
+  EXPECT_EQ(hunt::judge_variant(variant.original.words, subject, true).verdict, hunt::Verdict::Fine);
 }
 
 TEST_F(FalseAlarms, LoopIterationsAreCountedForEachInvocation) {

@@ -172,7 +172,7 @@ Observation judge_variant(const Words& module, const Shader& shader, bool runs) 
   if (error) {
     seen.conclude(Verdict::InvalidOutput, printable(*error), printable(generalised(*error)));
   } else if (runs && shader.is_judged()) {
-    seen.actual = run::interpret(Module(module), shader.inputs);
+    seen.actual = run::interpret(Module(module), shader.inputs, {.excuses_unset_outputs = true});
     const run::Comparison comparison =
         run::compare(shader.expected, seen.actual, shader.inputs, run::Strictness::DefinedBytes);
     if (seen.actual.status == run::Status::UndefinedBehaviour) {
