@@ -60,6 +60,11 @@ bool is_value(Inst def);
 // Whether an ordinary instruction (no phi, no variable) may go right before `site`.
 bool can_insert_before(Inst site);
 
+// Whether the module is a kernel, whose control flow needs no structure and which has no private variables.
+inline bool is_kernel(const Module& module) {
+  return module.has_capability(spv::CapabilityKernel) && !module.has_capability(spv::CapabilityShader);
+}
+
 // Whether the module asks for signed zeros, infinities or denormals to be kept, as every kernel does.
 bool preserves_float_details(const Module& module);
 

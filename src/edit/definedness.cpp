@@ -13,7 +13,6 @@ namespace {
 
 constexpr size_t kMostSources = 32;
 constexpr size_t kMostVariableUses = 24;
-constexpr Word kUndefinedLane = 0xffffffff;
 
 bool is_constant_below(Inst constant, uint32_t limit) { return index_value(constant).value_or(limit) < limit; }
 

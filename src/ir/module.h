@@ -76,8 +76,7 @@ struct Position {
   static Position end_of(Block block) { return {block.handle(), {}}; }
   static Position end_of(Section section) { return {BlockHandle{static_cast<uint32_t>(section)}, {}}; }
   static Position after_parameters(Function function);
-  // Before the merge instruction if there is one, else before the terminator.
-  static Position before_exit(Block block) { return before(block.merge() ? block.merge() : block.terminator()); }
+  static Position before_exit(Block block) { return before(block.exit()); }
 };
 
 // A SPIR-V module built for many small edits. It holds no pointers, so a copy is a snapshot.

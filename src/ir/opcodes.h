@@ -5,6 +5,9 @@
 // Families of opcodes that the grammar does not name.
 namespace morph {
 
+// In an OpVectorShuffle.
+constexpr Word kUndefinedLane = 0xffffffff;
+
 inline bool is_branch(Inst inst) { return inst.is(spv::OpBranch, spv::OpBranchConditional, spv::OpSwitch); }
 inline bool is_return(Inst inst) { return inst.is(spv::OpReturn, spv::OpReturnValue); }
 inline bool is_merge(Inst inst) { return inst.is(spv::OpLoopMerge, spv::OpSelectionMerge); }

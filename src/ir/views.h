@@ -149,6 +149,8 @@ class Block : public ViewBase<BlockHandle> {
   Inst terminator() const;
   // The OpLoopMerge or OpSelectionMerge, if it is a header.
   Inst merge() const;
+  // The merge instruction if there is one, else the terminator.
+  Inst exit() const { return merge() ? merge() : terminator(); }
   bool is_loop_header() const { return merge().is(spv::OpLoopMerge); }
   Block merge_block() const;
   Block continue_target() const;

@@ -106,7 +106,7 @@ Inst Sampler::site_after(Inst def) {
     const Inst anywhere = any_site();
     if (anywhere.function() == def.function()) return anywhere;
     const Block entry = def.function().entry();
-    site = (entry.merge() ? entry.merge() : entry.terminator()).previous();
+    site = entry.exit().previous();
   }
   Inst best;
   for (uint32_t distance = random.below(12) + 1; site && (distance > 0 || !best); distance -= distance > 0 ? 1 : 0) {

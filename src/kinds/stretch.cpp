@@ -13,8 +13,6 @@ Inst first_site(Block block) {
   return site;
 }
 
-Inst last_site(Block block) { return block.merge() ? block.merge() : block.terminator(); }
-
 // Pointers and sampled images cannot cross the border of a region, and after a store they are seldom still in use.
 bool starts_statement(Inst site) { return site.previous().is(spv::OpStore) || !can_insert_before(site.previous()); }
 
@@ -46,7 +44,7 @@ std::optional<Stretch> any_stretch(Proposer& p) {
   }
   Inst stop = last == first.block() ? first : first_site(last);
   const uint32_t run = p.random.between(1, kLongestRun / 2);
-  for (uint32_t i = 0; i < kLongestRun && stop != last_site(last); ++i) {
+  for (uint32_t i = 0; i < kLongestRun && stop != last.exit(); ++i) {
     if (i >= run && (!whole_statements || starts_statement(stop))) break;
     stop = stop.next();
   }

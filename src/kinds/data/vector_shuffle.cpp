@@ -9,8 +9,6 @@ namespace {
 
 using Step = pb::TransformationVectorShuffle;
 
-constexpr Word kUndefinedLane = 0xffffffff;
-
 struct Plan {
   Inst site;
   Id type = 0;

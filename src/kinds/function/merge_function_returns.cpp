@@ -241,7 +241,7 @@ Id pick_filler(Proposer& p, Function function, Id type) {
 // Leaves nothing but phis in the merge blocks, and a plain branch at the end of the entry block.
 bool make_way(Proposer& p, Function function) {
   const Block entry = function.entry();
-  const Inst way_out = entry.merge() ? entry.merge() : entry.terminator();
+  const Inst way_out = entry.exit();
   if (!way_out.is(spv::OpBranch) && !split_at(p, way_out)) return false;
   return std::ranges::all_of(find_route(p.state, function).merges, [&](const Stage& stage) {
     const Inst code = stage.block.first_non_phi();

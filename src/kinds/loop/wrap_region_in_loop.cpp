@@ -156,7 +156,7 @@ void apply(State& state, const Step& step, const Plan& plan) {
 std::optional<Stretch> any_continue_target(Proposer& p) {
   const Block block = p.any_inst({spv::OpLoopMerge}).block().continue_target();
   if (!block || block.is_loop_header() || !p.state.analyses.reachable(block)) return std::nullopt;
-  const Inst stop = block.merge() ? block.merge() : block.terminator();
+  const Inst stop = block.exit();
   std::optional<Region> around = Region::between(block, block);
   if (!around || block.first_non_phi() == stop) return std::nullopt;
   return Stretch{block.first_non_phi(), stop, std::move(*around)};

@@ -50,7 +50,7 @@ PointerAtSite choose_target(Proposer& p) {
     return {pointer, pointer ? p.site_after(pointer) : Inst()};
   }
   const Block dead = p.any_dead_block();
-  const Inst site = dead.merge() ? dead.merge() : dead.terminator();
+  const Inst site = dead.exit();
   return {p.any_pointer(site), site};
 }
 

@@ -100,7 +100,7 @@ void propose_empty_case(Proposer& p) {
 
 // Few values are still in use after a store.
 Inst any_statement_start(Proposer& p, Block block) {
-  Inst picked = block.merge() ? block.merge() : block.terminator();
+  Inst picked = block.exit();
   uint32_t seen = 0;
   for (const Inst inst : block.insts()) {
     if (inst.is(spv::OpStore) && p.random.below(++seen) == 0) picked = inst.next();
