@@ -144,10 +144,14 @@ bool is_case_target(Block block) {
   });
 }
 
-bool reconverges_maximally(const Module& module) {
+bool entry_point_reconverges_maximally(Inst entry_point) {
   constexpr Word kMaximallyReconverges = 6023;
-  return std::ranges::any_of(module.section(Section::ExecutionModes),
-                             [](Inst mode) { return mode[1] == kMaximallyReconverges; });
+  return std::ranges::any_of(entry_point.module().section(Section::ExecutionModes),
+                             [&](Inst mode) { return mode[1] == kMaximallyReconverges && mode[0] == entry_point[1]; });
+}
+
+bool reconverges_maximally(const Module& module) {
+  return std::ranges::any_of(module.section(Section::EntryPoints), entry_point_reconverges_maximally);
 }
 
 bool allows_equal_targets(const Module& module) {

@@ -30,6 +30,8 @@ bool is_case_target(Block block);
 
 // Under maximal reconvergence, only loop headers and merge, continue and case targets may have several predecessors.
 bool reconverges_maximally(const Module& module);
+// The same, for one OpEntryPoint.
+bool entry_point_reconverges_maximally(Inst entry_point);
 // Whether both labels of an OpBranchConditional may be the same.
 bool allows_equal_targets(const Module& module);
 

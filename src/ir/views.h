@@ -182,6 +182,8 @@ class Function : public ViewBase<FunctionHandle> {
   Block last_block() const;
   Chain<Block> blocks() const { return Chain<Block>(entry()); }
   uint32_t block_count() const;
+  // The non-semantic instructions after its OpFunctionEnd. They move with it.
+  Chain<Inst> trailer() const;
   Function next() const;
 
   // Changes whenever a block, a terminator or a merge instruction does.

@@ -53,6 +53,9 @@ inline Type Function::return_type() const { return inst().type(); }
 inline Block Function::entry() const { return {module_, row().blocks.first}; }
 inline Block Function::last_block() const { return {module_, row().blocks.last}; }
 inline uint32_t Function::block_count() const { return row().block_count; }
+inline Chain<Inst> Function::trailer() const {
+  return Chain<Inst>({module_, module_->blocks_[row().trailer].insts.first});
+}
 inline Function Function::next() const { return {module_, row().links.next}; }
 inline uint32_t Function::control_flow_version() const { return row().control_flow_version; }
 inline uint32_t Function::body_version() const { return row().body_version; }

@@ -20,7 +20,7 @@ TEST(StoredLogs, ReplayToTheVariantThatTheirReleaseMade) {
     EXPECT_TRUE(result.variant.words == read_module_file(folder / "variant.spv")) << folder;
     ++logs;
   }
-  EXPECT_GE(logs, 4U);
+  EXPECT_GE(logs, 5U);
 }
 
 }  // namespace

@@ -26,7 +26,10 @@ bool suits_maximal_reconvergence(Block block) {
 
 // The rules bind only what an entry point reaches, so a function that nothing calls yet may break them.
 Refusal check_reconvergence(const State& state, Function caller, Function callee) {
-  if (!reconverges_maximally(state.module) || entry_points_reaching(caller).empty()) return {};
+  if (!reconverges_maximally(state.module) ||
+      std::ranges::none_of(entry_points_reaching(caller), entry_point_reconverges_maximally)) {
+    return {};
+  }
   for (const Function function : state.analyses.with_callees(callee)) {
     REQUIRE(std::ranges::all_of(function.blocks(), suits_maximal_reconvergence), "callee_cannot_reconverge");
   }

@@ -79,7 +79,7 @@ Refusal check_substitution(const State& state, Inst call, Inst parameter, Inst a
     if (use.inst().block() && !is_debug_info(use.inst())) ++reads;
   }
   // Only the callee's entry block joins the block that loads the image.
-  REQUIRE_SAFE(!leaves_entry || !is_image_value(argument), "image_leaves_its_block");
+  REQUIRE_SAFE_SINCE(1, !leaves_entry || !is_image_value(argument), "image_leaves_its_block");
   if (state.facts.is_dead(call.block())) return {};
   // The parameter holds one value, but each use of the argument may be replaced by a different one.
   REQUIRE_SAFE(reads < 2 || state.facts.can_have_synonyms(argument) || state.facts.is_irrelevant(parameter),

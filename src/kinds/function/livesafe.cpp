@@ -127,8 +127,8 @@ Refusal clamp_index(Draft& draft, Inst chain, uint32_t word, Type composite, con
   REQUIRE(draft.import(bool_type), "type_missing");
   REQUIRE(draft.import(last), "constant_missing");
   // The clamp reads both twice.
-  REQUIRE_SAFE(!state.facts.irrelevant_ids.contains(last) && !state.facts.irrelevant_ids.contains(chain[word]),
-               "index_is_irrelevant");
+  REQUIRE_SAFE(!state.facts.irrelevant_ids.contains(last), "index_is_irrelevant");
+  REQUIRE_SAFE_SINCE(1, !state.facts.irrelevant_ids.contains(chain[word]), "index_is_irrelevant");
   Builder builder(draft.module, chain);
   const Id fits = builder.value(spv::OpULessThanEqual, bool_type, ids.first(), {chain[word], last});
   draft.module.set_operand(chain, word,

@@ -164,7 +164,7 @@ Arrival receive(State& state, const Step& step, const Plan& plan, Block merge, s
   const Type returned = merge.function().return_type();
   for (const Inst phi : merge.phis()) {
     // It now runs while returning too, even if it gains no edge.
-    state.facts.fixed_values.erase(phi.id());
+    if (state.rules_edition >= 1) state.facts.fixed_values.erase(phi.id());
     for (const Arrival& arrival : arrivals) {
       if (incoming_value(phi, arrival.from) == 0) add_incoming(module, phi, plan.fillers.at(phi.id()), arrival.from);
     }
