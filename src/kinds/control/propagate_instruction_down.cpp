@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "analysis/edges.h"
-#include "analysis/image_values.h"
 #include "edit/guards.h"
 #include "edit/incoming.h"
 #include "edit/renaming.h"
@@ -79,7 +78,6 @@ Refusal check_copies(const State& state, const Plan& plan) {
   const Inst inst = plan.inst;
   REQUIRE(!inst.type().is(spv::OpTypeSampledImage), "sampled_image_leaves_its_block");
   REQUIRE(has_only_known_uses(inst), "instruction_not_understood");
-  REQUIRE_SAFE_SINCE(1, !inst.is(spv::OpCopyObject) || !is_image_value(inst.def(0)), "image_leaves_its_block");
   for (const Block target : plan.targets) {
     REQUIRE_SAFE(may_run_speculatively(state, inst) || state.facts.is_dead(target) ||
                      state.analyses.flow(target).strictly_dominates(inst.block(), target),
