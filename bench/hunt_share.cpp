@@ -53,6 +53,8 @@ Table measure_hunt_share(const Setting& setting) {
                             .seed = 1,
                             .generate = {.donors = &donors},
                             .reduce = false};
+  // Shrinking a hang keeps the compiler busy for minutes, which would flatter our share.
+  options.targets[0].ignore = {"still running after"};
   hunt::resolve_targets(options.targets);
   const CpuTime before = cpu_time();
   judging_seconds = 0;

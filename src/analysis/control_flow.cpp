@@ -44,8 +44,10 @@ void ControlFlow::build(Function function) {
   edges_.clear();
   for (uint32_t from = kEntryNode; from < blocks_.size(); ++from) {
     const Inst branch = blocks_[from].terminator();
-    for_each_target_word(branch, [&](uint32_t word) { edges_.emplace_back(from, node(branch.def(word).block())); });
+    for_each_target_word(branch, [&](uint32_t word) { edges_.emplace_back(from, branch[word]); });
   }
+  // Labels become nodes in a loop of their own, so that in a large module the cache misses overlap.
+  for (auto& edge : edges_) edge.second = node(function.module().def(edge.second).block());
   blocks_.emplace_back();
   build_tree(dominators_, edges_, kEntryNode);
   structural_dominators_.built = false;
