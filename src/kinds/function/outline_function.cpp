@@ -53,6 +53,15 @@ Refusal check_outputs(const State& state, const Region& region, const std::vecto
   return {};
 }
 
+// The new function goes last, after any non-semantic instruction between functions that names what it takes along.
+bool takes_along_what_is_named_earlier(const Region& region) {
+  const auto is_between_functions = [](Use use) { return use.inst().is(spv::OpExtInst) && use.inst().is_global(); };
+  return std::ranges::any_of(region.insts(), [&](Inst inst) {
+    return inst.id() != 0 && std::ranges::any_of(inst.module().uses(inst.id()), is_between_functions) &&
+           region.uses_outside(inst).empty();
+  });
+}
+
 Checked<Plan> check(const State& state, const Step& step) {
   Checked<Region> found = find_closed_region(state, step.entry_block(), step.exit_block());
   REQUIRE_OK(found.refusal);
@@ -61,6 +70,7 @@ Checked<Plan> check(const State& state, const Step& step) {
   REQUIRE(!region.exit().is_loop_header(), "block_is_loop_header");
   REQUIRE(!is_merge_or_continue_target(region.exit()), "block_is_merge_or_continue_target");
   REQUIRE(region.entry().phis().empty(), "region_starts_with_phi");
+  REQUIRE(!takes_along_what_is_named_earlier(region), "use_would_precede_definition");
   plan.inputs = region.inputs();
   plan.outputs = region.outputs();
   REQUIRE_OK(check_inputs(state, plan.inputs));
