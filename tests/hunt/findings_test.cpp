@@ -2,6 +2,8 @@
 #include <nlohmann/json.hpp>
 
 #include "hunt/hunt_fixture.h"
+#include "hunt/text.h"
+#include "run/crash_stack.h"
 #include "spirv/module_file.h"
 
 namespace morph::test {
@@ -134,6 +136,12 @@ TEST_F(Hunt, ASanitisersReportIsACrash) {
   ASSERT_EQ(hunt("command=printf '" + report + "%.0s' {in} >&2; exit 1", 1).exit_status, 2);
   EXPECT_EQ(results().findings.at(0).verdict, hunt::Verdict::Crash);
   EXPECT_EQ(results().findings.at(0).frames, (Arguments{"Fold::run", "main"}));
+}
+
+TEST_F(Hunt, ACompilersWildJumpIsNotCalledGeneratedCode) {
+  const std::string stack = hunt::shell_word(std::string(run::kStackMarker) + "[0x10]\n");
+  ASSERT_EQ(hunt("command=printf %s%.0s " + stack + " {in} >&2; exit 139", 1).exit_status, 2);
+  EXPECT_EQ(results().findings.at(0).signature, "SIGSEGV in an unknown address");
 }
 
 // A stand-in for spirv-opt, one of whose passes has the planted crash.

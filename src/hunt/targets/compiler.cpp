@@ -106,6 +106,8 @@ Observation Compiler::compile(const Words& module, const std::vector<std::string
     judge_crash(seen, "a failed check");
   } else if (is_fault(seen.exit_status)) {
     seen.frames = run::run_that_died(end, {}).frames;
+    // A compiler does not run what it generates, so such a frame comes from a wild jump.
+    std::ranges::replace(seen.frames, std::string(run::kGeneratedCode), std::string("an unknown address"));
     judge_crash(seen, run::signal_name(seen.exit_status - kShellSignalBase));
   } else if (seen.exit_status >= kFirstWrapperStatus && seen.exit_status <= kShellSignalBase + SIGSYS) {
     seen.conclude(Verdict::None,

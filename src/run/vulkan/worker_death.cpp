@@ -23,7 +23,7 @@ std::vector<std::string> driver_frames(const std::string& stack, const Path& pro
     const size_t open = line.rfind('(');
     if (open == std::string::npos) {
       // The unwinder cannot be trusted beyond it.
-      if (line.starts_with("[0x")) frames.emplace_back("generated code");
+      if (line.starts_with("[0x")) frames.emplace_back(kGeneratedCode);
       break;
     }
     const Path file = line.substr(0, open);
