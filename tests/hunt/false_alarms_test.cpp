@@ -72,6 +72,25 @@ TEST_F(FalseAlarms, AnUndefinedOriginalIsNotComparedAndABrokenOneIsSetAside) {
   EXPECT_TRUE(contains(set_aside.at(shaders / "undefined.frag"), "undefined behaviour"));
 }
 
+TEST_F(FalseAlarms, GlslWithAConstantIndexOutOfRange) {
+  const std::string start = "#version 450\nlayout(location = 0) out int one;\n";
+  const Path source = scratch.path() / "one.frag";
+  write_file(source, start + "void main() { one = 1; }\n");
+  write_file(source.string() + ".dead", start + "void main() { int a[2]; one = 1; if (false) a[2] = 0; }\n");
+  // A stand-in for spirv-cross. The first module that it translates is the original.
+  const Path compiler = scratch.path() / "spirv-cross";
+  write_file(compiler, fmt::format(R"(#!/bin/sh
+[ "$2" = --output ] || exit 1
+[ -e {0}.first ] || cp "$1" {0}.first
+if cmp -s "$1" {0}.first; then cp {0} "$3"; else cp {0}.dead "$3"; fi
+)",
+                                   hunt::shell_word(source)));
+  std::filesystem::permissions(compiler, std::filesystem::perms::owner_all);
+  const auto run = hunt("spirv-cross=" + compiler.string(), 6, {source, "--no-reduce"});
+  ASSERT_EQ(run.exit_status, 0) << run.out << run.err;
+  EXPECT_TRUE(results().tallies.targets.at("spirv-cross").no_verdict.contains("a constant index is out of range"));
+}
+
 // A false fact makes a sound step change the result, as a faulty kind would.
 TEST_F(FalseAlarms, AVariantThatDiffersIsOurOwnBug) {
   const Path path = scratch.path() / "sum.frag";
