@@ -8,15 +8,11 @@
 #include "ir/annotations.h"
 #include "ir/builder.h"
 #include "ir/constants.h"
+#include "ir/found_or_declared.h"
 #include "ir/opcodes.h"
 
 namespace morph {
 namespace {
-
-Id found_or_declared(Module& module, spv::Op opcode, Id type, const Words& operands) {
-  const Id found = module.find(opcode, type, operands);
-  return found != 0 ? found : module.declare(opcode, type, module.bound(), operands);
-}
 
 // The vec4 output with the lowest location.
 Inst colour_output(const Module& module, Inst entry_point) {

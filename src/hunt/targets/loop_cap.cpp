@@ -1,6 +1,7 @@
 #include "hunt/targets/loop_cap.h"
 
 #include "ir/builder.h"
+#include "ir/found_or_declared.h"
 #include "run/interpreter/interpreter.h"
 
 namespace morph::hunt {
@@ -8,14 +9,10 @@ namespace morph::hunt {
 // Each loop header counts down and divides by what is left, so the interpreter stops where the count runs out.
 bool stays_under_loop_cap(const Words& module, const run::Inputs& inputs, uint32_t cap) {
   Module counting(module);
-  const auto declared = [&](spv::Op opcode, Id type, const Words& operands) {
-    const Id found = counting.find(opcode, type, operands);
-    return found != 0 ? found : counting.declare(opcode, type, counting.bound(), operands);
-  };
-  const Id number = declared(spv::OpTypeInt, 0, {32, 0});
-  const Id pointer = declared(spv::OpTypePointer, 0, {spv::StorageClassPrivate, number});
-  const Id one = declared(spv::OpConstant, number, {1});
-  const Id start = declared(spv::OpConstant, number, {cap});
+  const Id number = found_or_declared(counting, spv::OpTypeInt, 0, {32, 0});
+  const Id pointer = found_or_declared(counting, spv::OpTypePointer, 0, {spv::StorageClassPrivate, number});
+  const Id one = found_or_declared(counting, spv::OpConstant, number, {1});
+  const Id start = found_or_declared(counting, spv::OpConstant, number, {cap});
   const Id counter = counting.declare(spv::OpVariable, pointer, counting.bound(), {spv::StorageClassPrivate, start});
   for (const Function function : counting.functions()) {
     for (const Block block : function.blocks()) {
