@@ -140,6 +140,28 @@ TEST_F(FalseAlarms, AVariantMayComputeWithAnOutputThatItsOriginalLeftUndefined) 
   EXPECT_EQ(hunt::judge_variant(variant.original.words, subject, true).verdict, hunt::Verdict::Fine);
 }
 
+TEST_F(FalseAlarms, ADivisionOrAnIndexThatACompilerComputedEarly) {
+  const auto with = [&](const std::string& statement) {
+    const Path path = scratch.path() / "early.frag";
+    write_file(path,
+               "#version 450\nlayout(location = 0) out int one;\n"
+               "void main() { one = 1; int a[2] = {0, 0}, large = 40; " +
+                   statement + "; }\n");
+    return hunt::read_shader(path, {}, 2);
+  };
+  const hunt::Shader subject = with("");
+  const auto verdict_on = [&](const std::string& statement) {
+    hunt::Observation seen;
+    seen.output = with(statement).original.words;
+    hunt::judge_output(seen, subject.original.words, subject);
+    return seen.verdict;
+  };
+  for (const char* early : {"one / a[0]", "one / (one << large)", "a[large]", "a[one << large]"}) {
+    EXPECT_EQ(verdict_on(fmt::format("int unused = {}", early)), hunt::Verdict::None) << early;
+  }
+  EXPECT_EQ(verdict_on("one += large"), hunt::Verdict::WrongResult);
+}
+
 TEST_F(FalseAlarms, LoopIterationsAreCountedForEachInvocation) {
   const Path path = scratch.path() / "loop.frag";
   write_file(path,

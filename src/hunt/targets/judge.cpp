@@ -29,8 +29,9 @@ constexpr std::array<std::string_view, 12> kStatedLimits = {
     "limit",       "too many",      "too large",        "too complex",   "exceed",          "maximum",
     "unsupported", "not supported", "does not support", "unimplemented", "not implemented", "not yet"};
 // Compilers may compute these ahead of the branch that guards them, and drop the value.
-constexpr std::array<std::string_view, 3> kSpeculated = {"division by zero", "overflow in a signed division",
-                                                         "an out-of-range index"};
+constexpr std::array<std::string_view, 5> kSpeculated = {"division by zero", "overflow in a signed division",
+                                                         "reaches a divisor", "an out-of-range index",
+                                                         "reaches an index"};
 
 std::string function_name(const std::string& frame) {
   const std::unique_ptr<char, void (*)(void*)> full(abi::__cxa_demangle(frame.c_str(), nullptr, nullptr, nullptr),
