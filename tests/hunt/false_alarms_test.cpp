@@ -140,7 +140,7 @@ TEST_F(FalseAlarms, AVariantMayComputeWithAnOutputThatItsOriginalLeftUndefined) 
   EXPECT_EQ(hunt::judge_variant(variant.original.words, subject, true).verdict, hunt::Verdict::Fine);
 }
 
-TEST_F(FalseAlarms, ADivisionOrAnIndexThatACompilerComputedEarly) {
+TEST_F(FalseAlarms, ADivisionIndexOrBranchThatACompilerComputedEarly) {
   const auto with = [&](const std::string& statement) {
     const Path path = scratch.path() / "early.frag";
     write_file(path,
@@ -159,6 +159,8 @@ TEST_F(FalseAlarms, ADivisionOrAnIndexThatACompilerComputedEarly) {
   for (const char* early : {"one / a[0]", "one / (one << large)", "a[large]", "a[one << large]"}) {
     EXPECT_EQ(verdict_on(fmt::format("int unused = {}", early)), hunt::Verdict::None) << early;
   }
+  EXPECT_EQ(verdict_on("if ((one << large) != 0) one = 1; else one = 1"), hunt::Verdict::None);
+  EXPECT_EQ(verdict_on("if ((one << large) != 0) one = 2; else one = 3"), hunt::Verdict::WrongResult);
   EXPECT_EQ(verdict_on("one += large"), hunt::Verdict::WrongResult);
 }
 

@@ -75,8 +75,18 @@ bool leaves_output_undefined(const run::Outcome& outcome) {
   });
 }
 
-bool is_our_doubt(const run::Outcome& actual, const Shader& shader) {
+// Unswitching a loop may branch early on a value that only dead code made, and then neither way does any harm.
+bool branches_harmlessly(const Module& output, const Shader& shader) {
+  const run::Outcome followed =
+      run::interpret(output, shader.inputs, {.fuel = kFuelMargin * shader.fuel, .follows_undefined_branches = true});
+  if (followed.status == run::Status::UndefinedBehaviour) return mentions_any(followed.reason, kSpeculated);
+  return run::compare(shader.expected, followed, shader.inputs, run::Strictness::ExactBytes).verdict !=
+         Agreement::Different;
+}
+
+bool is_our_doubt(const Module& output, const run::Outcome& actual, const Shader& shader) {
   if (mentions_any(actual.reason, kSpeculated)) return true;
+  if (actual.reason.find("reaches a branch") != std::string::npos) return branches_harmlessly(output, shader);
   // The interpreter forgives some ways of leaving an output undefined, and a compiler may swap them for others.
   return actual.reason.find("reaches an output") != std::string::npos && leaves_output_undefined(shader.expected);
 }
@@ -156,7 +166,7 @@ void judge_output(Observation& seen, const Words& module, const Shader& shader) 
   const run::Outcome& actual = seen.actual;
   if (actual.status == run::Status::Result) {
     judge_result(seen, module, shader);
-  } else if (actual.status == run::Status::UndefinedBehaviour && !is_our_doubt(actual, shader)) {
+  } else if (actual.status == run::Status::UndefinedBehaviour && !is_our_doubt(output, actual, shader)) {
     seen.conclude(Verdict::WrongResult, "the output has " + run::describe(actual));
   } else if (ran_out_of_fuel(actual) && input_ends) {
     seen.conclude(Verdict::WrongResult,

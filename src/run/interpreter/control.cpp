@@ -11,11 +11,15 @@
 namespace morph::run::interpreter {
 namespace {
 
+void obey_condition(const Op& op, Invocation& self, Mark mark) {
+  if (!is_undefined(mark) || !self.machine.follows_undefined_branches) self.obey(op, mark, "a branch");
+}
+
 const Op* jump(const Op& op, Invocation& self) { return self.ops + op.b; }
 
 const Op* branch(const Op& op, Invocation& self) {
   const Cell& condition = self.cells[op.a];
-  self.obey(op, condition.mark, "a branch");
+  obey_condition(op, self, condition.mark);
   return self.ops + (condition.bits != 0 ? op.b : op.c);
 }
 
@@ -24,7 +28,7 @@ const Op* switch_case(const Op& op, Invocation& self) {
 }
 
 const Op* obey_selector(const Op& op, Invocation& self) {
-  self.obey(op, self.cells[op.a].mark, "a branch");
+  obey_condition(op, self, self.cells[op.a].mark);
   return &op + 1;
 }
 

@@ -181,6 +181,7 @@ uint64_t count_invocations(const Machine& machine) {
 std::optional<Outcome> run_guessing(Machine& machine, const InterpreterOptions& options, UniformityGuesses& guesses) {
   machine.fuel = static_cast<int64_t>(std::min<uint64_t>(options.fuel, INT64_MAX));
   machine.excuses_unset_outputs = options.excuses_unset_outputs;
+  machine.follows_undefined_branches = options.follows_undefined_branches;
   try {
     decode(machine, options.claims);
     machine.invocation_count = count_invocations(machine);

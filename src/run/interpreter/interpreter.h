@@ -48,6 +48,8 @@ struct InterpreterOptions {
   // An uninitialised value that reaches an output gives undefined bytes, not undefined behaviour. A variant may compute
   // with what its original only passed along, and a comparison then sees whether any defined byte was lost.
   bool excuses_unset_outputs = false;
+  // A branch on an undefined value goes one of its ways, instead of being undefined behaviour.
+  bool follows_undefined_branches = false;
 };
 
 // Runs a valid module. Gives Result, UndefinedBehaviour, Inconclusive or BrokenFact, and never throws for a valid one.

@@ -85,6 +85,7 @@ struct Machine {
   uint64_t invocation_count = 0;
   int64_t fuel = 0;
   bool excuses_unset_outputs = false;
+  bool follows_undefined_branches = false;
   // By id. Empty unless the run is a survey.
   std::vector<Sighting> sightings;
 
