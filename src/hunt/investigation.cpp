@@ -87,7 +87,7 @@ void Investigation::examine(Variant variant, Observation seen) {
   if (blame.seen.signature.empty() && is_repeat(variant, seen, suspects)) return;
   if (!seen.is_exhaustion()) return confirm_and_shrink(variant, seen, blame);
 
-  if (!ledger_.has_time_for_exhaustion(name())) return give_up("over a limit, with no time left to look into it");
+  if (!ledger_.has_time_for_exhaustion(name())) return give_up(kNoTimeForExhaustion);
   const Stopwatch watch;
   confirm_and_shrink(variant, seen, blame);
   ledger_.spend_on_exhaustion(name(), watch.seconds());

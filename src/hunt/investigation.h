@@ -8,6 +8,8 @@
 
 namespace morph::hunt {
 
+constexpr const char* kNoTimeForExhaustion = "over a limit, with no time left to look into it";
+
 // Takes one failure to a finding, a repeat of one, our own bug, or no verdict. Its methods may throw Cancelled.
 class Investigation {
  public:

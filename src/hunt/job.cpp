@@ -7,6 +7,7 @@
 #include <memory>
 #include <optional>
 #include <unordered_map>
+#include <utility>
 
 #include "hunt/investigation.h"
 #include "hunt/reduce.h"
@@ -19,6 +20,17 @@ namespace {
 constexpr double kShareForReducing = 0.15;
 constexpr double kLongestReduction = 30;
 constexpr double kShortestReduction = 1;
+// Shrinking a hang can take all of a short hunt, so hangs wait for the first part of it, unless they are common.
+constexpr double kShareBeforeHangs = 0.4;
+constexpr double kMostSecondsBeforeHangs = 15;
+constexpr size_t kMostWaitingHangs = 3;
+
+struct Failure {
+  Schedule::Turn turn;
+  Trial trial;
+  Variant variant;
+  Observation seen;
+};
 
 class Job {
  public:
@@ -34,7 +46,9 @@ class Job {
       const auto turn = campaign_.schedule.next();
       if (!turn) break;
       take(*turn);
+      if (!lets_hangs_wait()) examine_waiting();
     }
+    examine_waiting();
     while (reduce_one()) {
     }
   }
@@ -95,8 +109,32 @@ class Job {
     // A driver shows no output to learn from.
     if (ready->baseline.wrote_spirv) rates.learn(variant, seen);
     if (seen.verdict == Verdict::None) ledger_.count_no_verdict(target.spec().name, seen.detail);
-    if (seen.is_failure()) investigation(target, trial).examine(std::move(variant), std::move(seen));
+    if (seen.is_exhaustion() && lets_hangs_wait()) {
+      waiting_.push_back({turn, trial, std::move(variant), std::move(seen)});
+    } else if (seen.is_failure()) {
+      investigation(target, trial).examine(std::move(variant), std::move(seen));
+    }
     campaign_.schedule.done(turn, watch.seconds());
+  }
+
+  bool lets_hangs_wait() const {
+    return waiting_.size() < kMostWaitingHangs &&
+           campaign_.watch.seconds() < std::min(kMostSecondsBeforeHangs, kShareBeforeHangs * options_.seconds);
+  }
+
+  // Shortest first, since it shrinks soonest and the others may be repeats of it.
+  void examine_waiting() {
+    std::ranges::sort(waiting_, {}, [](const Failure& failure) { return failure.variant.words.size(); });
+    for (Failure& failure : std::exchange(waiting_, {})) {
+      const Stopwatch watch;
+      const TargetSpec& spec = options_.targets[failure.turn.target];
+      if (campaign_.closing) {
+        ledger_.count_no_verdict(spec.name, kNoTimeForExhaustion);
+      } else {
+        investigation(target_for(spec), failure.trial).examine(std::move(failure.variant), std::move(failure.seen));
+      }
+      campaign_.schedule.done(failure.turn, watch.seconds());
+    }
   }
 
   void count_kinds(const Log& log) {
@@ -134,6 +172,7 @@ class Job {
   std::map<std::string, std::unique_ptr<Target>> targets_;
   std::optional<Path> spirv_reduce_ = options_.reduce ? run::find_program("spirv-reduce") : std::nullopt;
   double reducing_seconds_ = 0;
+  std::vector<Failure> waiting_;
 };
 
 }  // namespace

@@ -22,6 +22,7 @@ class Schedule {
 
   // Nothing once every target has had its variants or has been retired.
   std::optional<Turn> next();
+  // Adds the seconds to its target's. It may be called again for later work on the same turn.
   void done(const Turn& turn, double seconds);
   // For a target that has no shader left.
   void retire(size_t target);

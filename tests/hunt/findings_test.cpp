@@ -38,6 +38,13 @@ TEST_F(Hunt, FindsAPlantedHang) {
   EXPECT_EQ(results().findings[0].steps.size(), 1U);
 }
 
+TEST_F(Hunt, AHangThatWaitsAtTheStartOfATimedHuntIsNotLost) {
+  const auto run =
+      hunt(planted("5"), 2, {"--kind", "set_loop_control", "--steps", "10", "--timeout", "0.2", "--time", "1h"});
+  ASSERT_EQ(results().findings.size(), 1U) << run.out;
+  EXPECT_TRUE(results().findings[0].shrunk);
+}
+
 TEST_F(Hunt, FindsPlantedRunawayMemory) {
   const auto run =
       hunt(planted("6"), 3, {"--kind", "add_no_contraction_decoration", "--kind", "add_function", "--memory", "48"});
