@@ -69,6 +69,11 @@ TEST(Limits, DeclarationsNestOnlySoDeep) {
   EXPECT_TRUE(refuses_with([&] { original_declaring("%link0 = OpSpecConstant %uint 1\n" + sums); }, "nested deeper"));
 }
 
+TEST(Limits, AnIntegersSignednessIsZeroOrOne) {
+  EXPECT_NO_THROW(original_declaring("%signed = OpTypeInt 32 1\n"));
+  EXPECT_TRUE(refuses_with([] { original_declaring("%odd = OpTypeInt 32 2\n"); }, "has the signedness 2, not 0 or 1"));
+}
+
 TEST(Limits, ATypeThatDoublesAtEachLevelIsRefusedBeforeItIsValidated) {
   const auto doubling = [](uint32_t levels) {
     return "%link0 = OpTypeFloat 32\n" + chain_of(levels, "OpTypeStruct {0} {0}");

@@ -62,6 +62,10 @@ void check_declaration_limits(std::span<const Word> module, std::string_view nam
     const Word opcode = module[at] & spv::OpCodeMask;
     const size_t length = module[at] >> spv::WordCountShift;
     if (opcode == spv::OpFunction || length == 0 || length > module.size() - at) return;
+    // The validator lets some of these pass, and no kind could tell such a type from the signed one.
+    if (opcode == spv::OpTypeInt && length == 4 && module[at + 3] > 1) {
+      fail("{}: the integer type %{} has the signedness {}, not 0 or 1", name, module[at + 1], module[at + 3]);
+    }
     // Debug information is never walked, and its chains can be long.
     if (opcode != spv::OpExtInst) extents.add(opcode, module.subspan(at + 1, length - 1));
     at += length;

@@ -10,7 +10,7 @@ constexpr uint32_t kMaxDeclarationDepth = 1024;
 constexpr uint32_t kMaxUnfoldedTypes = 1U << 20;
 
 // The validator walks types as trees, so forty short declarations can keep it busy for hours. The module need not be
-// valid. Throws Error, naming `name`, if it is past a limit.
+// valid. Throws Error, naming `name`, if it is past a limit or gives an integer a signedness above 1.
 void check_declaration_limits(std::span<const Word> module, std::string_view name);
 
 }  // namespace morph
