@@ -88,5 +88,6 @@ include(cmake/install.cmake)
 if(SPIRV_MORPH_TESTS)
   enable_testing()
   add_subdirectory(tests)
-  add_subdirectory(fuzz EXCLUDE_FROM_ALL)
+  # Not into build/fuzz, where ./dev keeps a whole build whose tests ctest would then take for ours.
+  add_subdirectory(fuzz fuzzers EXCLUDE_FROM_ALL)
 endif()
