@@ -17,6 +17,12 @@ class FalseAlarms : public Hunt {
     return fmt::format("command=cmp -s {{in}} {} && exit 0; {}", hunt::shell_word(shader()), action);
   }
 
+  hunt::Shader fragment_shader(const std::string& source) const {
+    const Path path = scratch.path() / "case.frag";
+    write_file(path, "#version 450\n" + source);
+    return hunt::read_shader(path, {}, 2);
+  }
+
   void expect_no_verdict(const std::string& action, const std::string& reason, const Arguments& more = {}) const {
     const auto run = hunt(on_variants(action), 1, more);
     EXPECT_EQ(run.exit_status, 0) << run.out << run.err;
@@ -126,12 +132,10 @@ TEST_F(FalseAlarms, AVariantThatDiffersIsOurOwnBug) {
 
 TEST_F(FalseAlarms, AVariantMayComputeWithAnOutputThatItsOriginalLeftUndefined) {
   const auto with = [&](const std::string& value) {
-    const Path path = scratch.path() / "unset.frag";
-    write_file(path,
-               "#version 450\nlayout(location = 0) out int unset;\nlayout(location = 1) out int one;\n"
-               "void main() { one = 1; unset = " +
-                   value + "; }\n");
-    return hunt::read_shader(path, {}, 2);
+    return fragment_shader(
+        "layout(location = 0) out int unset;\nlayout(location = 1) out int one;\n"
+        "void main() { one = 1; unset = " +
+        value + "; }\n");
   };
   const hunt::Shader subject = with("unset");
   ASSERT_TRUE(subject.is_judged()) << subject.unjudged_because;
@@ -142,12 +146,10 @@ TEST_F(FalseAlarms, AVariantMayComputeWithAnOutputThatItsOriginalLeftUndefined) 
 
 TEST_F(FalseAlarms, ADivisionIndexOrBranchThatACompilerComputedEarly) {
   const auto with = [&](const std::string& statement) {
-    const Path path = scratch.path() / "early.frag";
-    write_file(path,
-               "#version 450\nlayout(location = 0) out int one;\n"
-               "void main() { one = 1; int a[2] = {0, 0}, large = 40; " +
-                   statement + "; }\n");
-    return hunt::read_shader(path, {}, 2);
+    return fragment_shader(
+        "layout(location = 0) out int one;\n"
+        "void main() { one = 1; int a[2] = {0, 0}, large = 40; " +
+        statement + "; }\n");
   };
   const hunt::Shader subject = with("");
   const auto verdict_on = [&](const std::string& statement) {
