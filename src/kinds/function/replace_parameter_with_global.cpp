@@ -1,9 +1,8 @@
 #include "analysis/calls.h"
-#include "edit/precision.h"
 #include "edit/purity.h"
 #include "edit/signature.h"
 #include "edit/variables.h"
-#include "kinds/proposer.h"
+#include "kinds/memory/scratch.h"
 
 namespace morph::kinds::replace_parameter_with_global {
 namespace {
@@ -21,8 +20,7 @@ Checked<Plan> check(const State& state, const Step& step) {
   REQUIRE_OK(check_parameter_may_go(state, parameter));
   // A compiler may take such a function at its word, and merge two calls that now differ only in the global.
   REQUIRE_SAFE(!is_promised_pure(parameter.function()), "function_is_declared_pure");
-  REQUIRE_SAFE_SINCE(1, state.facts.is_irrelevant(parameter) || !has_relaxed_member(parameter.type()),
-                     "precision_is_relaxed");
+  REQUIRE_OK(check_keeps_precision(state, parameter));
   const Plan plan{parameter, find_pointer_type(state.module, spv::StorageClassPrivate, parameter.type_id()),
                   find_zero(state, parameter.type())};
   REQUIRE(plan.pointer_type != 0, "type_missing");
