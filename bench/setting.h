@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/files.h"
-#include "run/process.h"
+#include "run/process/process.h"
 
 namespace morph::bench {
 

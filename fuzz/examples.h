@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "engine/generate.h"
-#include "run/inputs.h"
+#include "run/inputs/inputs.h"
 
 // Seeds from the project's own files, and the checks that several targets share.
 namespace morph::fuzz {

@@ -2,7 +2,7 @@
 
 #include "examples.h"
 #include "mutations.h"
-#include "run/inputs_file.h"
+#include "run/inputs/inputs_file.h"
 #include "run/subject.h"
 #include "target.h"
 

@@ -8,8 +8,8 @@
 namespace morph::test {
 namespace {
 
-const std::vector<std::string> kLayers = {"base",  "spirv",  "ir",  "analysis", "log", "facts", "edit",
-                                          "kinds", "engine", "run", "hunt",     "cli", "api",   "mutator"};
+const std::vector<std::string> kLayers = {"base",   "spirv",  "ir",  "analysis", "log",  "facts", "edit", "kinds",
+                                          "invent", "engine", "run", "reduce",   "hunt", "cli",   "api",  "mutator"};
 
 size_t layer_of(const std::string& path) {
   return static_cast<size_t>(std::ranges::find(kLayers, path.substr(0, path.find('/'))) - kLayers.begin());

@@ -12,8 +12,8 @@
 #include "hunt/results/results.h"
 #include "hunt/text.h"
 #include "log/log_file.h"
-#include "run/layout.h"
-#include "run/make_inputs.h"
+#include "run/inputs/make_inputs.h"
+#include "run/interface/layout.h"
 #include "spirv/declaration_limits.h"
 #include "spirv/module_file.h"
 

@@ -1,6 +1,6 @@
 // The library that a hunt preloads into a compiler, so that a crash prints its stack even in a stripped build.
 
-#include "run/crash_stack.h"
+#include "run/process/crash_stack.h"
 
 #include <array>
 

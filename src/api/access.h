@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "engine/replay.h"
 #include "kinds/donors.h"
-#include "run/inputs.h"
+#include "run/inputs/inputs.h"
 
 // What the public classes hold, and what their functions share.
 namespace spirv_morph {

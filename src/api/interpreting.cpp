@@ -1,5 +1,5 @@
 #include "api/access.h"
-#include "run/inputs_file.h"
+#include "run/inputs/inputs_file.h"
 #include "run/run_facts.h"
 #include "run/subject.h"
 

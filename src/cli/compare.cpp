@@ -1,4 +1,4 @@
-#include "run/compare.h"
+#include "run/comparison/compare.h"
 
 #include <array>
 #include <memory>
@@ -8,8 +8,8 @@
 #include "cli/checks.h"
 #include "cli/output.h"
 #include "cli/run_arguments.h"
+#include "run/inputs/make_inputs.h"
 #include "run/interpreter/interpreter.h"
-#include "run/make_inputs.h"
 
 namespace morph::cli {
 namespace {

@@ -11,7 +11,7 @@
 #include "engine/donor_files.h"
 #include "engine/generate.h"
 #include "log/log_file.h"
-#include "run/inputs_file.h"
+#include "run/inputs/inputs_file.h"
 #include "run/run_facts.h"
 #include "run/subject.h"
 

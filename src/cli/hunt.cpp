@@ -20,7 +20,7 @@
 #include "hunt/stopwatch.h"
 #include "hunt/text.h"
 #include "kinds/registry.h"
-#include "run/make_inputs.h"
+#include "run/inputs/make_inputs.h"
 
 namespace morph::cli {
 namespace {

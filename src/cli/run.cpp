@@ -9,11 +9,11 @@
 #include "cli/checks.h"
 #include "cli/output.h"
 #include "cli/run_arguments.h"
-#include "run/amber.h"
-#include "run/compare.h"
-#include "run/interface.h"
+#include "run/amber/amber.h"
+#include "run/comparison/compare.h"
+#include "run/images/picture.h"
+#include "run/interface/interface.h"
 #include "run/interpreter/interpreter.h"
-#include "run/picture.h"
 
 namespace morph::cli {
 namespace {

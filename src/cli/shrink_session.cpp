@@ -9,7 +9,7 @@
 #include "base/error.h"
 #include "cli/interrupt.h"
 #include "log/log_file.h"
-#include "run/process.h"
+#include "run/process/process.h"
 #include "spirv/environment.h"
 #include "spirv/module_file.h"
 

@@ -16,7 +16,7 @@
 #include "engine/donor_files.h"
 #include "kinds/registry.h"
 #include "log/log_file.h"
-#include "run/make_inputs.h"
+#include "run/inputs/make_inputs.h"
 #include "run/vulkan/needs.h"
 #include "run/vulkan/runner.h"
 

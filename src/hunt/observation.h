@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "run/outcome.h"
+#include "run/comparison/outcome.h"
 
 namespace morph::hunt {
 

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "engine/original.h"
-#include "run/outcome.h"
+#include "run/comparison/outcome.h"
 
 namespace morph::hunt {
 

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "engine/generate.h"
-#include "run/outcome.h"
+#include "run/comparison/outcome.h"
 
 // Hunts for our own bugs: variants that are invalid, that do not replay, or that change a result or break a fact.
 namespace morph::hunt {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "run/process.h"
+#include "run/process/process.h"
 
 namespace morph::hunt {
 

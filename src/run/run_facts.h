@@ -4,7 +4,7 @@
 #include <string>
 
 #include "engine/original.h"
-#include "run/inputs.h"
+#include "run/inputs/inputs.h"
 
 // Facts from a run: the blocks that one set of inputs never enters, and the values that it never varies.
 namespace morph::run {

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "engine/original.h"
-#include "run/compare.h"
+#include "run/comparison/compare.h"
+#include "run/inputs/make_inputs.h"
 #include "run/interpreter/interpreter.h"
-#include "run/make_inputs.h"
 
 // Joins the engine to the interpreter: inputs that agree with an original's facts, and facts in a form that can be
 // checked.

@@ -4,7 +4,7 @@
 #include <future>
 
 #include "base/limits.h"
-#include "run/process.h"
+#include "run/process/process.h"
 #include "spirv/words.h"
 #include "support/places.h"
 

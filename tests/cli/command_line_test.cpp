@@ -9,7 +9,7 @@
 
 #include "engine/donor_files.h"
 #include "log/log_file.h"
-#include "run/process.h"
+#include "run/process/process.h"
 #include "run/subject.h"
 #include "spirv/module_file.h"
 #include "support/places.h"

@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "base/limits.h"
-#include "run/process.h"
+#include "run/process/process.h"
 #include "support/places.h"
 
 namespace morph::test {

@@ -3,7 +3,7 @@
 
 #include "hunt/hunt_fixture.h"
 #include "hunt/text.h"
-#include "run/crash_stack.h"
+#include "run/process/crash_stack.h"
 #include "spirv/module_file.h"
 
 namespace morph::test {

@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "hunt/results/results.h"
-#include "run/process.h"
+#include "run/process/process.h"
 #include "support/places.h"
 
 namespace morph::test {

@@ -1,11 +1,11 @@
-#include "run/amber.h"
+#include "run/amber/amber.h"
 
 #include <gtest/gtest.h>
 
 #include "base/error.h"
 #include "run/glsl_shaders.h"
+#include "run/inputs/make_inputs.h"
 #include "run/interpreter/interpreter.h"
-#include "run/make_inputs.h"
 
 namespace morph::run {
 namespace {

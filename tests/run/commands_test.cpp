@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "run/glsl_shaders.h"
-#include "run/process.h"
+#include "run/process/process.h"
 #include "spirv/module_file.h"
 #include "support/places.h"
 

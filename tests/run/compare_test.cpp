@@ -1,4 +1,4 @@
-#include "run/compare.h"
+#include "run/comparison/compare.h"
 
 #include <gtest/gtest.h>
 

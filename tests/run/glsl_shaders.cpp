@@ -1,7 +1,7 @@
 #include "run/glsl_shaders.h"
 
 #include "base/error.h"
-#include "run/process.h"
+#include "run/process/process.h"
 #include "spirv/module_file.h"
 
 namespace morph::test {

@@ -1,4 +1,4 @@
-#include "run/inputs_file.h"
+#include "run/inputs/inputs_file.h"
 
 #include <gtest/gtest.h>
 
@@ -8,7 +8,7 @@
 #include "base/error.h"
 #include "base/random.h"
 #include "run/glsl_shaders.h"
-#include "run/layout.h"
+#include "run/interface/layout.h"
 
 namespace morph::run {
 namespace {

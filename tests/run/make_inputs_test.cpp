@@ -1,11 +1,11 @@
-#include "run/make_inputs.h"
+#include "run/inputs/make_inputs.h"
 
 #include <gtest/gtest.h>
 
 #include <bit>
 
 #include "base/error.h"
-#include "run/layout.h"
+#include "run/interface/layout.h"
 #include "spirv/module_file.h"
 #include "spirv/tools.h"
 #include "support/places.h"

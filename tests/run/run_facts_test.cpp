@@ -6,7 +6,7 @@
 #include "engine/generate.h"
 #include "engine/shrink/shrink.h"
 #include "engine/unbind.h"
-#include "run/inputs_file.h"
+#include "run/inputs/inputs_file.h"
 #include "run/subject.h"
 #include "support/places.h"
 

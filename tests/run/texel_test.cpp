@@ -1,4 +1,4 @@
-#include "run/texel.h"
+#include "run/images/texel.h"
 
 #include <gtest/gtest.h>
 

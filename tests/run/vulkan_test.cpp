@@ -5,10 +5,10 @@
 #include <fstream>
 
 #include "base/error.h"
-#include "run/compare.h"
+#include "run/comparison/compare.h"
 #include "run/glsl_shaders.h"
+#include "run/inputs/make_inputs.h"
 #include "run/interpreter/interpreter.h"
-#include "run/make_inputs.h"
 #include "run/vulkan/drivers.h"
 #include "run/vulkan/stages.h"
 #include "run/vulkan/worker_death.h"

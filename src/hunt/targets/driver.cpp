@@ -3,7 +3,7 @@
 #include "hunt/targets/judge.h"
 #include "hunt/targets/loop_cap.h"
 #include "hunt/targets/makers.h"
-#include "run/compare.h"
+#include "run/comparison/compare.h"
 #include "run/vulkan/needs.h"
 #include "run/vulkan/runner.h"
 

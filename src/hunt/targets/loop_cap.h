@@ -1,6 +1,6 @@
 #pragma once
 
-#include "run/inputs.h"
+#include "run/inputs/inputs.h"
 
 namespace morph::hunt {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "run/process.h"
+#include "run/process/process.h"
 
 namespace morph::hunt {
 

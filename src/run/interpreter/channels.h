@@ -1,7 +1,7 @@
 #pragma once
 
+#include "run/images/texel.h"
 #include "run/interpreter/cell.h"
-#include "run/texel.h"
 
 // Conversions between a shader's 32-bit values and the narrow channels of texels and packed words.
 namespace morph::run::interpreter {

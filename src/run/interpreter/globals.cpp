@@ -4,8 +4,8 @@
 
 #include "ir/annotations.h"
 #include "ir/constants.h"
+#include "run/images/texel.h"
 #include "run/interpreter/decoder.h"
-#include "run/texel.h"
 
 // Types, constants and global variables, and the memory behind descriptors.
 namespace morph::run::interpreter {

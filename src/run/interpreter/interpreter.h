@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "ir/module.h"
-#include "run/inputs.h"
-#include "run/outcome.h"
+#include "run/comparison/outcome.h"
+#include "run/inputs/inputs.h"
 
 namespace morph::run {
 

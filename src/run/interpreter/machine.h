@@ -7,9 +7,9 @@
 #include <string_view>
 
 #include "ir/module.h"
+#include "run/comparison/outcome.h"
 #include "run/interpreter/program.h"
 #include "run/interpreter/races.h"
-#include "run/outcome.h"
 
 // The state of a run.
 namespace morph::run::interpreter {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "run/inputs.h"
+#include "run/inputs/inputs.h"
 #include "run/interpreter/cell.h"
 
 // A module, decoded for running. SPIR-V has no recursion, so every value and every variable of an invocation has a

@@ -4,7 +4,7 @@
 #include <bit>
 
 #include "ir/constants.h"
-#include "run/texel.h"
+#include "run/images/texel.h"
 
 namespace morph::run::interpreter {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "run/interface.h"
+#include "run/interface/interface.h"
 #include "run/vulkan/objects.h"
 
 namespace morph::run {

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "ir/annotations.h"
-#include "run/specialisation.h"
+#include "run/interface/specialisation.h"
 #include "run/vulkan/descriptors.h"
 #include "run/vulkan/needs.h"
 #include "run/vulkan/stages.h"

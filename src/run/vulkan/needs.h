@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "run/interface.h"
+#include "run/interface/interface.h"
 #include "spirv/features.h"
 
 namespace morph::run {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "run/outcome.h"
-#include "run/process.h"
+#include "run/comparison/outcome.h"
+#include "run/process/process.h"
 #include "spirv/features.h"
 
 namespace morph::run {

@@ -9,7 +9,7 @@
 #include <set>
 
 #include "ir/annotations.h"
-#include "run/specialisation.h"
+#include "run/interface/specialisation.h"
 #include "run/vulkan/main_writer.h"
 #include "run/vulkan/supplies.h"
 

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "run/interface.h"
-#include "run/outcome.h"
+#include "run/comparison/outcome.h"
+#include "run/interface/interface.h"
 
 // The vertex shaders that a graphics pipeline needs around the shader under test.
 namespace morph::run {

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "run/interface.h"
+#include "run/interface/interface.h"
 
 // Inputs in the form that a Vulkan pipeline takes them, for the runner and for Amber scripts.
 namespace morph::run {

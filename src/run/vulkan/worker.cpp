@@ -7,7 +7,7 @@
 #include <optional>
 
 #include "base/error.h"
-#include "run/crash_stack.h"
+#include "run/process/crash_stack.h"
 #include "run/vulkan/job.h"
 #include "run/vulkan/messages.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "run/crash_stack.h"
+#include "run/process/crash_stack.h"
 #include "run/vulkan/runner.h"
 
 namespace morph::run {

@@ -1,8 +1,8 @@
 #include <array>
 #include <bit>
 
+#include "run/images/texel.h"
 #include "run/interpreter/small_shader.h"
-#include "run/texel.h"
 
 namespace morph::run::test {
 namespace {

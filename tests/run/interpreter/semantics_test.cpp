@@ -2,8 +2,8 @@
 #include <array>
 #include <bit>
 
+#include "run/inputs/make_inputs.h"
 #include "run/interpreter/small_shader.h"
-#include "run/make_inputs.h"
 #include "spirv/module_file.h"
 #include "support/places.h"
 

@@ -5,7 +5,7 @@
 #include <bit>
 #include <cstring>
 
-#include "run/compare.h"
+#include "run/comparison/compare.h"
 #include "spirv/tools.h"
 
 namespace morph::run::test {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "run/inputs.h"
+#include "run/inputs/inputs.h"
 
 namespace morph::run {
 

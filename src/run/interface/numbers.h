@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "ir/module.h"
-#include "run/inputs.h"
+#include "run/inputs/inputs.h"
 
 // Numbers as text, in saved inputs and scripts.
 namespace morph::run {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "run/outcome.h"
+#include "run/comparison/outcome.h"
 
 namespace morph::run {
 

@@ -6,9 +6,9 @@
 
 #include "base/error.h"
 #include "ir/annotations.h"
-#include "run/interface.h"
-#include "run/json_reading.h"
-#include "run/layout.h"
+#include "run/inputs/json_reading.h"
+#include "run/interface/interface.h"
+#include "run/interface/layout.h"
 
 namespace morph::run {
 namespace {

@@ -3,10 +3,10 @@
 #include "base/error.h"
 #include "base/json_shape.h"
 #include "base/limits.h"
-#include "run/interface.h"
-#include "run/json_reading.h"
-#include "run/layout.h"
-#include "run/texel.h"
+#include "run/images/texel.h"
+#include "run/inputs/json_reading.h"
+#include "run/interface/interface.h"
+#include "run/interface/layout.h"
 
 namespace morph::run {
 namespace {

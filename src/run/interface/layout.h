@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "ir/module.h"
-#include "run/inputs.h"
-#include "run/specialisation.h"
+#include "run/inputs/inputs.h"
+#include "run/interface/specialisation.h"
 
 // Where the numbers of a uniform, storage or push-constant block lie in memory.
 namespace morph::run {

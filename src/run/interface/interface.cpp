@@ -1,4 +1,4 @@
-#include "run/interface.h"
+#include "run/interface/interface.h"
 
 #include <algorithm>
 #include <array>
@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "ir/annotations.h"
 #include "ir/opcodes.h"
-#include "run/specialisation.h"
+#include "run/interface/specialisation.h"
 
 namespace morph::run {
 namespace {

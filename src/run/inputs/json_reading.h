@@ -2,8 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "run/inputs_file.h"
-#include "run/numbers.h"
+#include "run/inputs/inputs_file.h"
+#include "run/interface/numbers.h"
 
 // What the readers of the two input formats share. Each function throws Error.
 namespace morph::run {

@@ -1,11 +1,11 @@
-#include "run/layout.h"
+#include "run/interface/layout.h"
 
 #include <algorithm>
 #include <bit>
 #include <cstring>
 
 #include "ir/annotations.h"
-#include "run/texel.h"
+#include "run/images/texel.h"
 
 namespace morph::run {
 namespace {

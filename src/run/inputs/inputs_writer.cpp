@@ -5,10 +5,10 @@
 #include <utility>
 
 #include "ir/annotations.h"
-#include "run/inputs_file.h"
-#include "run/interface.h"
-#include "run/layout.h"
-#include "run/numbers.h"
+#include "run/inputs/inputs_file.h"
+#include "run/interface/interface.h"
+#include "run/interface/layout.h"
+#include "run/interface/numbers.h"
 
 // Written by hand, as a library would put every number on a line of its own.
 namespace morph::run {

@@ -1,4 +1,4 @@
-#include "run/specialisation.h"
+#include "run/interface/specialisation.h"
 
 #include "base/error.h"
 #include "ir/annotations.h"

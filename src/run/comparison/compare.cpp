@@ -1,4 +1,4 @@
-#include "run/compare.h"
+#include "run/comparison/compare.h"
 
 #include <fmt/format.h>
 
@@ -7,8 +7,8 @@
 #include <bit>
 #include <set>
 
-#include "run/layout.h"
-#include "run/texel.h"
+#include "run/images/texel.h"
+#include "run/interface/layout.h"
 
 namespace morph::run {
 namespace {

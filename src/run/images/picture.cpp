@@ -1,11 +1,11 @@
-#include "run/picture.h"
+#include "run/images/picture.h"
 
 #include <png.h>
 
 #include <algorithm>
 
 #include "base/error.h"
-#include "run/texel.h"
+#include "run/images/texel.h"
 
 namespace morph::run {
 

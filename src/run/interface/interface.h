@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "ir/module.h"
-#include "run/inputs.h"
+#include "run/inputs/inputs.h"
 
 // What an entry point takes from the world outside it, and what it gives back.
 namespace morph::run {

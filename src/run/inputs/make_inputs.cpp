@@ -1,4 +1,4 @@
-#include "run/make_inputs.h"
+#include "run/inputs/make_inputs.h"
 
 #include <algorithm>
 #include <bit>
@@ -10,9 +10,9 @@
 #include "base/random.h"
 #include "ir/annotations.h"
 #include "ir/constants.h"
-#include "run/interface.h"
-#include "run/layout.h"
-#include "run/texel.h"
+#include "run/images/texel.h"
+#include "run/interface/interface.h"
+#include "run/interface/layout.h"
 
 // The values keep real shaders defined. Integers are small, as they may be indices, and those that stand alone are not
 // zero, as they may be divisors. Floats are multiples of 1/16, so that sums and products stay exact.

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "ir/module.h"
-#include "run/outcome.h"
+#include "run/comparison/outcome.h"
 
 namespace morph::run {
 

@@ -1,4 +1,4 @@
-#include "run/json_reading.h"
+#include "run/inputs/json_reading.h"
 
 #include <algorithm>
 #include <charconv>
@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 #include "ir/constants.h"
-#include "run/layout.h"
+#include "run/interface/layout.h"
 
 namespace morph::run {
 namespace {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "ir/module.h"
-#include "run/inputs.h"
+#include "run/inputs/inputs.h"
 
 // Single numbers in uniform buffers, as constant-uniform facts name them.
 namespace morph::run {

@@ -1,12 +1,12 @@
-#include "run/numbers.h"
+#include "run/interface/numbers.h"
 
 #include <fmt/format.h>
 
 #include <cmath>
 
 #include "ir/constants.h"
-#include "run/layout.h"
-#include "run/texel.h"
+#include "run/images/texel.h"
+#include "run/interface/layout.h"
 
 namespace morph::run {
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "ir/module.h"
-#include "run/inputs.h"
-#include "run/uniform_values.h"
+#include "run/inputs/inputs.h"
+#include "run/inputs/uniform_values.h"
 
 namespace morph::run {
 

@@ -1,4 +1,4 @@
-#include "run/amber.h"
+#include "run/amber/amber.h"
 
 #include <fmt/ranges.h>
 
@@ -6,10 +6,10 @@
 #include <map>
 
 #include "base/error.h"
-#include "run/compare.h"
-#include "run/layout.h"
-#include "run/numbers.h"
-#include "run/texel.h"
+#include "run/comparison/compare.h"
+#include "run/images/texel.h"
+#include "run/interface/layout.h"
+#include "run/interface/numbers.h"
 #include "run/vulkan/needs.h"
 #include "run/vulkan/stages.h"
 #include "run/vulkan/supplies.h"

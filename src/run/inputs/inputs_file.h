@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "run/make_inputs.h"
+#include "run/inputs/make_inputs.h"
 
 // Inputs as JSON. docs/running.md describes the format.
 namespace morph::run {

@@ -3,7 +3,7 @@
 #include <array>
 #include <span>
 
-#include "run/inputs.h"
+#include "run/inputs/inputs.h"
 
 // Image formats and half floats, as Vulkan converts them.
 namespace morph::run {

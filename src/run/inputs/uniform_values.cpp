@@ -1,13 +1,13 @@
-#include "run/uniform_values.h"
+#include "run/inputs/uniform_values.h"
 
 #include <fmt/ranges.h>
 
 #include <algorithm>
 
 #include "ir/constants.h"
-#include "run/interface.h"
-#include "run/layout.h"
-#include "run/numbers.h"
+#include "run/interface/interface.h"
+#include "run/interface/layout.h"
+#include "run/interface/numbers.h"
 
 namespace morph::run {
 namespace {
