@@ -2,8 +2,8 @@
 
 #include <fmt/ranges.h>
 
-#include "hunt/blame.h"
-#include "hunt/text.h"
+#include "hunt/text/text.h"
+#include "hunt/triage/blame.h"
 
 namespace morph::bench {
 

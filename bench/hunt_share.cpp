@@ -3,7 +3,7 @@
 #include <ctime>
 
 #include "engine/donor_files.h"
-#include "hunt/hunt.h"
+#include "hunt/campaign/hunt.h"
 #include "run/interpreter/interpreter.h"
 #include "setting.h"
 

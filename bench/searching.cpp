@@ -3,7 +3,7 @@
 #include "census.h"
 #include "engine/donor_files.h"
 #include "engine/generate.h"
-#include "hunt/search.h"
+#include "hunt/campaign/search.h"
 
 namespace morph::bench {
 namespace {

@@ -10,7 +10,7 @@
 #include "engine/render_red.h"
 #include "engine/replay.h"
 #include "hunt/results/results.h"
-#include "hunt/text.h"
+#include "hunt/text/text.h"
 #include "log/log_file.h"
 #include "run/inputs/make_inputs.h"
 #include "run/interface/layout.h"

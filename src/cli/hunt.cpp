@@ -1,4 +1,4 @@
-#include "hunt/hunt.h"
+#include "hunt/campaign/hunt.h"
 
 #include <fmt/ranges.h>
 #include <unistd.h>
@@ -17,8 +17,8 @@
 #include "cli/hunt_output.h"
 #include "cli/interrupt.h"
 #include "engine/donor_files.h"
-#include "hunt/stopwatch.h"
-#include "hunt/text.h"
+#include "hunt/text/text.h"
+#include "hunt/triage/stopwatch.h"
 #include "kinds/registry.h"
 #include "run/inputs/make_inputs.h"
 

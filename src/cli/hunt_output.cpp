@@ -8,7 +8,7 @@
 #include "cli/output.h"
 #include "hunt/report/junit.h"
 #include "hunt/report/page.h"
-#include "hunt/text.h"
+#include "hunt/text/text.h"
 
 namespace morph::cli {
 namespace {

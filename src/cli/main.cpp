@@ -12,7 +12,7 @@
 #include "base/version.h"
 #include "cli/command.h"
 #include "cli/description.h"
-#include "hunt/text.h"
+#include "hunt/text/text.h"
 
 namespace morph::cli {
 

@@ -1,4 +1,4 @@
-#include "hunt/recheck.h"
+#include "hunt/triage/recheck.h"
 
 #include <algorithm>
 #include <map>
@@ -11,7 +11,7 @@
 #include "cli/output.h"
 #include "hunt/report/junit.h"
 #include "hunt/results/reproducer.h"
-#include "hunt/text.h"
+#include "hunt/text/text.h"
 
 namespace morph::cli {
 namespace {

@@ -11,7 +11,7 @@
 #include "engine/diff.h"
 #include "engine/donor_files.h"
 #include "engine/sentence.h"
-#include "hunt/soak.h"
+#include "hunt/soak/soak.h"
 #include "kinds/registry.h"
 #include "log/log_file.h"
 #include "run/run_facts.h"

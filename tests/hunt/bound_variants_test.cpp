@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "hunt/hunt_fixture.h"
-#include "hunt/text.h"
+#include "hunt/text/text.h"
 
 namespace morph::test {
 namespace {

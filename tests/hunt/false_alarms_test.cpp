@@ -2,10 +2,10 @@
 
 #include "engine/generate.h"
 #include "hunt/hunt_fixture.h"
-#include "hunt/investigation.h"
 #include "hunt/targets/judge.h"
 #include "hunt/targets/loop_cap.h"
-#include "hunt/text.h"
+#include "hunt/text/text.h"
+#include "hunt/triage/investigation.h"
 
 namespace morph::test {
 namespace {

@@ -2,7 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "hunt/hunt_fixture.h"
-#include "hunt/text.h"
+#include "hunt/text/text.h"
 #include "run/process/crash_stack.h"
 #include "spirv/module_file.h"
 

@@ -1,4 +1,4 @@
-#include "hunt/search.h"
+#include "hunt/campaign/search.h"
 
 #include <gtest/gtest.h>
 

@@ -3,7 +3,7 @@
 #include "hunt/report/markup.h"
 #include "hunt/results/grouping.h"
 #include "hunt/targets/judge.h"
-#include "hunt/text.h"
+#include "hunt/text/text.h"
 #include "spirv/tools.h"
 #include "support/places.h"
 

@@ -7,7 +7,7 @@
 #include "hunt/report/markup.h"
 #include "hunt/results/evidence.h"
 #include "hunt/results/issue.h"
-#include "hunt/text.h"
+#include "hunt/text/text.h"
 
 namespace morph::hunt {
 namespace {

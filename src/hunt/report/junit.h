@@ -1,7 +1,7 @@
 #pragma once
 
-#include "hunt/recheck.h"
 #include "hunt/results/results.h"
+#include "hunt/triage/recheck.h"
 
 // JUnit XML, for CI.
 namespace morph::hunt {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "hunt/text.h"
+#include "hunt/text/text.h"
 
 namespace morph::hunt {
 namespace {

@@ -11,7 +11,7 @@
 #include "hunt/report/card.h"
 #include "hunt/report/markup.h"
 #include "hunt/report/style.h"
-#include "hunt/text.h"
+#include "hunt/text/text.h"
 #include "kinds/registry.h"
 
 namespace morph::hunt {

@@ -8,7 +8,7 @@
 #include "engine/diff.h"
 #include "hunt/results/issue.h"
 #include "hunt/results/script.h"
-#include "hunt/text.h"
+#include "hunt/text/text.h"
 #include "log/log_file.h"
 #include "run/amber/amber.h"
 #include "run/comparison/compare.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "hunt/observation.h"
+#include "hunt/targets/observation.h"
 #include "hunt/targets/spec.h"
 
 namespace morph::hunt {

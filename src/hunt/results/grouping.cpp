@@ -6,7 +6,7 @@
 #include <sstream>
 #include <utility>
 
-#include "hunt/text.h"
+#include "hunt/text/text.h"
 #include "spirv/tools.h"
 
 namespace morph::hunt {

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "hunt/results/evidence.h"
-#include "hunt/text.h"
+#include "hunt/text/text.h"
 
 namespace morph::hunt {
 namespace {

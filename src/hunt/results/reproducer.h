@@ -1,7 +1,7 @@
 #pragma once
 
 #include "hunt/results/finding.h"
-#include "hunt/shader.h"
+#include "hunt/shaders/shader.h"
 
 // A reproducer is a bug kept apart from any hunt or machine: a folder with one module, its inputs and a short record.
 namespace morph::hunt {

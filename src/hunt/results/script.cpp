@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "hunt/text.h"
+#include "hunt/text/text.h"
 
 namespace morph::hunt {
 namespace {

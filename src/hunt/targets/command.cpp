@@ -4,7 +4,7 @@
 
 #include "hunt/targets/compiler.h"
 #include "hunt/targets/makers.h"
-#include "hunt/text.h"
+#include "hunt/text/text.h"
 
 namespace morph::hunt {
 namespace {

@@ -10,7 +10,7 @@
 
 #include "base/error.h"
 #include "hunt/targets/judge.h"
-#include "hunt/text.h"
+#include "hunt/text/text.h"
 #include "run/vulkan/worker_death.h"
 #include "spirv/environment.h"
 

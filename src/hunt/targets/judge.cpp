@@ -7,7 +7,7 @@
 
 #include "analysis/image_values.h"
 #include "hunt/targets/makers.h"
-#include "hunt/text.h"
+#include "hunt/text/text.h"
 #include "run/comparison/compare.h"
 #include "run/interpreter/interpreter.h"
 #include "spirv/environment.h"

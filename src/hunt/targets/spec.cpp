@@ -11,7 +11,7 @@
 #include "base/error.h"
 #include "base/json_shape.h"
 #include "base/version.h"
-#include "hunt/text.h"
+#include "hunt/text/text.h"
 #include "run/vulkan/drivers.h"
 #include "spirv/environment.h"
 

@@ -6,7 +6,7 @@
 #include "hunt/targets/compiler.h"
 #include "hunt/targets/judge.h"
 #include "hunt/targets/makers.h"
-#include "hunt/text.h"
+#include "hunt/text/text.h"
 #include "spirv/capabilities.h"
 #include "spirv/environment.h"
 

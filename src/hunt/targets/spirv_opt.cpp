@@ -8,7 +8,7 @@
 
 #include "hunt/targets/compiler.h"
 #include "hunt/targets/makers.h"
-#include "hunt/text.h"
+#include "hunt/text/text.h"
 #include "spirv/environment.h"
 
 namespace morph::hunt {

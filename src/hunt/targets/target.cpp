@@ -1,7 +1,7 @@
 #include "hunt/targets/target.h"
 
 #include "hunt/targets/makers.h"
-#include "hunt/text.h"
+#include "hunt/text/text.h"
 #include "spirv/environment.h"
 
 namespace morph::hunt {

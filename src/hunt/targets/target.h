@@ -4,8 +4,8 @@
 #include <memory>
 
 #include "base/random.h"
-#include "hunt/observation.h"
-#include "hunt/shader.h"
+#include "hunt/shaders/shader.h"
+#include "hunt/targets/observation.h"
 #include "hunt/targets/spec.h"
 #include "spirv/features.h"
 

@@ -5,7 +5,7 @@
 #include "base/random.h"
 #include "engine/donor_files.h"
 #include "engine/generate.h"
-#include "hunt/soak.h"
+#include "hunt/soak/soak.h"
 #include "kinds/registry.h"
 
 namespace morph::test {

@@ -1,4 +1,4 @@
-#include "hunt/shapes.h"
+#include "hunt/campaign/shapes.h"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "hunt/observation.h"
+#include "hunt/targets/observation.h"
 
 #include <algorithm>
 

@@ -1,8 +1,8 @@
-#include "hunt/search.h"
+#include "hunt/campaign/search.h"
 
 #include <algorithm>
 
-#include "hunt/shapes.h"
+#include "hunt/campaign/shapes.h"
 #include "kinds/registry.h"
 
 namespace morph::hunt {

@@ -1,10 +1,10 @@
-#include "hunt/shader.h"
+#include "hunt/shaders/shader.h"
 
 #include <algorithm>
 #include <set>
 
 #include "base/error.h"
-#include "hunt/text.h"
+#include "hunt/text/text.h"
 #include "log/log_file.h"
 #include "run/inputs/inputs_file.h"
 #include "run/process/process.h"

@@ -1,4 +1,4 @@
-#include "hunt/soak.h"
+#include "hunt/soak/soak.h"
 
 #include <algorithm>
 

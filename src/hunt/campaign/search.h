@@ -6,7 +6,7 @@
 
 #include "base/random.h"
 #include "engine/replay.h"
-#include "hunt/observation.h"
+#include "hunt/targets/observation.h"
 #include "hunt/targets/spec.h"
 
 // What a hunt chooses for each variant. docs/hunting.md gives the comparisons behind these choices.

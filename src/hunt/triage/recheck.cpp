@@ -1,4 +1,4 @@
-#include "hunt/recheck.h"
+#include "hunt/triage/recheck.h"
 
 #include <array>
 

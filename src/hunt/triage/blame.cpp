@@ -1,4 +1,4 @@
-#include "hunt/blame.h"
+#include "hunt/triage/blame.h"
 
 #include "hunt/targets/judge.h"
 

@@ -1,4 +1,4 @@
-#include "hunt/job.h"
+#include "hunt/campaign/job.h"
 
 #include <fmt/format.h>
 
@@ -9,8 +9,8 @@
 #include <unordered_map>
 #include <utility>
 
-#include "hunt/investigation.h"
-#include "hunt/reduce.h"
+#include "hunt/triage/investigation.h"
+#include "hunt/triage/reduce.h"
 #include "kinds/registry.h"
 #include "spirv/environment.h"
 

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "hunt/corpus.h"
-#include "hunt/schedule.h"
-#include "hunt/search.h"
-#include "hunt/stopwatch.h"
-#include "hunt/workspace.h"
+#include "hunt/campaign/corpus.h"
+#include "hunt/campaign/schedule.h"
+#include "hunt/campaign/search.h"
+#include "hunt/targets/workspace.h"
+#include "hunt/triage/stopwatch.h"
 
 namespace morph::hunt {
 

@@ -1,11 +1,11 @@
-#include "hunt/hunt.h"
+#include "hunt/campaign/hunt.h"
 
 #include <algorithm>
 #include <future>
 #include <random>
 
 #include "base/error.h"
-#include "hunt/job.h"
+#include "hunt/campaign/job.h"
 #include "hunt/report/page.h"
 
 namespace morph::hunt {

@@ -1,10 +1,10 @@
-#include "hunt/corpus.h"
+#include "hunt/campaign/corpus.h"
 
 #include <algorithm>
 #include <optional>
 
 #include "base/error.h"
-#include "hunt/text.h"
+#include "hunt/text/text.h"
 
 namespace morph::hunt {
 namespace {

@@ -1,4 +1,4 @@
-#include "hunt/investigation.h"
+#include "hunt/triage/investigation.h"
 
 #include <algorithm>
 #include <functional>
@@ -9,8 +9,8 @@
 #include "engine/unbind.h"
 #include "hunt/results/grouping.h"
 #include "hunt/results/script.h"
-#include "hunt/stopwatch.h"
-#include "hunt/text.h"
+#include "hunt/text/text.h"
+#include "hunt/triage/stopwatch.h"
 #include "kinds/registry.h"
 #include "log/log_file.h"
 

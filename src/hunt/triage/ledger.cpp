@@ -1,4 +1,4 @@
-#include "hunt/ledger.h"
+#include "hunt/triage/ledger.h"
 
 #include <fmt/format.h>
 
@@ -8,7 +8,7 @@
 
 #include "hunt/results/grouping.h"
 #include "hunt/results/issue.h"
-#include "hunt/text.h"
+#include "hunt/text/text.h"
 
 namespace morph::hunt {
 namespace {

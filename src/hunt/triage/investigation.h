@@ -3,8 +3,8 @@
 #include <optional>
 
 #include "engine/shrink/shrink.h"
-#include "hunt/blame.h"
-#include "hunt/ledger.h"
+#include "hunt/triage/blame.h"
+#include "hunt/triage/ledger.h"
 
 namespace morph::hunt {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "hunt/results/finding.h"
-#include "hunt/workspace.h"
+#include "hunt/targets/workspace.h"
 
 namespace morph::hunt {
 

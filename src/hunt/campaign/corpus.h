@@ -6,7 +6,7 @@
 #include <mutex>
 #include <optional>
 
-#include "hunt/ledger.h"
+#include "hunt/triage/ledger.h"
 
 namespace morph::hunt {
 

@@ -1,9 +1,9 @@
-#include "hunt/reduce.h"
+#include "hunt/triage/reduce.h"
 
 #include <fmt/format.h>
 
 #include "hunt/results/evidence.h"
-#include "hunt/text.h"
+#include "hunt/text/text.h"
 #include "spirv/environment.h"
 #include "spirv/module_file.h"
 

@@ -1,4 +1,4 @@
-#include "hunt/workspace.h"
+#include "hunt/targets/workspace.h"
 
 #include <fcntl.h>
 #include <sys/file.h>

@@ -1,4 +1,4 @@
-#include "hunt/schedule.h"
+#include "hunt/campaign/schedule.h"
 
 #include <algorithm>
 #include <optional>

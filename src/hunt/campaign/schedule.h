@@ -4,7 +4,7 @@
 #include <optional>
 #include <set>
 
-#include "hunt/hunt.h"
+#include "hunt/campaign/hunt.h"
 
 namespace morph::hunt {
 

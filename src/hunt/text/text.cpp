@@ -1,4 +1,4 @@
-#include "hunt/text.h"
+#include "hunt/text/text.h"
 
 #include <fmt/ranges.h>
 
