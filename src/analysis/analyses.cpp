@@ -68,8 +68,8 @@ Effects Analyses::effects(Inst inst) const {
 
 bool Analyses::available_before(Inst def, Inst site) const {
   if (!def || def == site || def.is(spv::OpFunction) || !site.block()) return false;
-  // A non-semantic instruction between functions is not in scope before it.
-  if (def.is_global()) return !def.is(spv::OpExtInst);
+  // What stands between functions or after them is not in scope in them.
+  if (def.is_global()) return !def.is(spv::OpExtInst) && !def.is_in_graph();
   if (def.function() != site.function()) return false;
   if (def.is(spv::OpFunctionParameter)) return true;
   if (def.block() == site.block()) return def.precedes(site) && reachable(site.block());

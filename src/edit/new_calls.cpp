@@ -21,10 +21,9 @@ std::vector<Inst> entry_points_gaining(Function caller, Function callee) {
 Refusal check_entry_point_allows(const State& state, Inst entry_point, Function function) {
   for (const Block block : function.blocks()) {
     for (const Inst inst : block.insts()) {
-      REQUIRE(entry_point_may_run(entry_point, inst), "instruction_not_allowed_in_stage");
+      REQUIRE(entry_point_may_run(state, entry_point, inst), "instruction_not_allowed_in_stage");
       for (uint32_t word = 0; word < inst.size(); ++word) {
-        REQUIRE(!inst.is_id(word) || entry_point_may_use(state, entry_point, inst.def(word)),
-                "variable_not_allowed_in_stage");
+        if (inst.is_id(word)) REQUIRE_OK(check_entry_point_may_use(state, entry_point, inst.def(word)));
       }
     }
   }
@@ -50,7 +49,7 @@ Ids listed_variables_used_by(const State& state, Function root) {
 Refusal check_stages_allow_variable(const State& state, Function user, Inst value) {
   if (!value.is_global() || !value.type().is_pointer()) return {};
   for (const Inst entry_point : entry_points_reaching(user)) {
-    REQUIRE(entry_point_may_use(state, entry_point, value), "variable_not_allowed_in_stage");
+    REQUIRE_OK(check_entry_point_may_use(state, entry_point, value));
   }
   return {};
 }

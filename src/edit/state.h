@@ -9,7 +9,7 @@
 namespace morph {
 
 // It goes up with each release that adds a rule to a kind that was already out, so that stored logs replay as they did.
-constexpr uint32_t kRulesEdition = 1;
+constexpr uint32_t kRulesEdition = 2;
 
 // What a step reads and changes. A copy is a snapshot.
 struct State {

@@ -25,13 +25,12 @@ Module::Module() {
 
 bool Module::is_fresh(Id id) const { return id != 0 && id < kMaxIdBound && !def(id) && uses(id).empty(); }
 
-Chain<Inst> Module::section(Section section) const {
-  return Chain<Inst>({this, blocks_[Position::end_of(section).list].insts.first});
-}
+Chain<Inst> Module::section(Section section) const { return list(Position::end_of(section).list); }
 
 bool Module::has_capability(spv::Capability capability) const {
-  return std::ranges::any_of(section(Section::Capabilities),
-                             [&](Inst inst) { return capability_implies(inst[0], capability); });
+  return std::ranges::any_of(section(Section::Capabilities), [&](Inst inst) {
+    return inst.is(spv::OpCapability) && capability_implies(inst[0], capability);
+  });
 }
 
 InstructionSet Module::instruction_set(Id import) const {
@@ -95,6 +94,9 @@ void Module::move(Inst inst, Position position) {
 void Module::erase(Inst inst) {
   const InstHandle handle = inst.handle();
   erase_annotations(*this, inst.id());
+  if (insts_[handle].has_postscript) {
+    for (const Inst debug : list(postscripts_.extract(handle).mapped())) erase(debug);
+  }
   bump_versions(handle);
   unhash(handle);
   unlink_uses(handle);

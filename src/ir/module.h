@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <span>
 #include <vector>
 
@@ -41,6 +42,7 @@ struct InstRow {
   uint16_t size = 0;
   bool understood = false;
   bool declares_type = false;
+  bool has_postscript = false;
 };
 
 // Sections and function headers are lists of instructions too, so they share this table with blocks.
@@ -160,6 +162,7 @@ class Module {
   friend class Type;
   friend class Use;
   friend class Reader;
+  friend class Writer;
   friend struct Position;
 
   struct IdRow {
@@ -188,6 +191,7 @@ class Module {
   void record_change(InstHandle inst);
   void place_block(BlockHandle block, FunctionHandle function, BlockHandle previous);
   void unplace_block(BlockHandle block);
+  Chain<Inst> list(BlockHandle handle) const { return Chain<Inst>({this, blocks_[handle].insts.first}); }
   std::span<const Word> operands_of(const InstRow& row) const { return {words_.data() + row.first_slot, row.size}; }
 
   Word version_ = spirv_version(1, 0);
@@ -211,6 +215,10 @@ class Module {
   uint32_t hashed_count_ = 0;
   Words line_words_;
   LineRange trailing_lines_;
+  // By terminator: the debug instructions between it and the next block. They are in no block, and move and go with it.
+  std::map<InstHandle, BlockHandle> postscripts_;
+  // The graphs of SPV_ARM_graph, which follow all functions. No step enters them.
+  BlockHandle graphs_{};
   std::vector<InstHandle> journal_;
   Ids undefined_ids_;
 };

@@ -11,6 +11,10 @@
 namespace morph {
 namespace {
 
+// Older headers lack the names.
+constexpr Word kOpGraphEntryPoint = 4182;
+constexpr Word kOpGraph = 4183;
+
 Section section_of(spv::Op opcode, const OpInfo* info) {
   if (opcode == spv::OpCapability || info == nullptr) return Section::Capabilities;
   if (opcode == spv::OpExtension) return Section::Extensions;
@@ -19,8 +23,20 @@ Section section_of(spv::Op opcode, const OpInfo* info) {
   if (opcode == spv::OpEntryPoint) return Section::EntryPoints;
   if (opcode == spv::OpExecutionMode || opcode == spv::OpExecutionModeId) return Section::ExecutionModes;
   const std::string_view group = info->group;
+  // Such as a conditional capability. It stays in whichever section it is met.
+  if (!info->has_result && (group == "Mode-Setting" || group == "Extension")) return Section::Capabilities;
   if (group == "Debug") return Section::Debug;
   return group == "Annotation" ? Section::Annotations : Section::Globals;
+}
+
+// Edits do not look after what stands between blocks, so a value that it names may have gone or moved away.
+bool names_only_earlier_ids(Inst debug, Block after) {
+  for (uint32_t word = 0; word < debug.size(); ++word) {
+    const Inst def = debug.def(word);
+    if (!debug.is_id(word) || def.is_global() || def.is(spv::OpFunction)) continue;
+    if (def.function() != after.function() || (def.block() && after.precedes(def.block()))) return false;
+  }
+  return true;
 }
 
 }  // namespace
@@ -59,15 +75,19 @@ class Reader {
 
     Inst inst;
     if (opcode == spv::OpFunction) {
-      if (function_ || words.size() != 2) fail("function %{} is malformed", result);
+      if (function_ || module_.graphs_ != BlockHandle{} || words.size() != 2) fail("function %{} is malformed", result);
       function_ = module_.add_function(type, result, words[0], words[1]);
       position_ = Position::after_parameters(function_);
       inst = function_.inst();
     } else if (opcode == spv::OpLabel) {
       if (!function_ || !words.empty()) fail("label %{} is malformed", result);
+      end_block();
       inst = module_.add_block(function_, function_.last_block(), result).label();
       position_ = Position::end_of(inst.block());
     } else {
+      if (!function_ && module_.graphs_ == BlockHandle{} && (opcode == kOpGraphEntryPoint || opcode == kOpGraph)) {
+        position_.list = module_.graphs_ = module_.blocks_.add({});
+      }
       // Never going back a section keeps the order of any module, an unknown instruction's place included.
       if (module_.functions().empty()) {
         position_.list = std::max(position_.list, Position::end_of(section_of(opcode, info)).list);
@@ -78,8 +98,20 @@ class Reader {
     if (opcode == spv::OpSwitch && !inst.def(0)) switches_.push_back(inst);
   }
 
+  // spirv-opt and DXC write debug instructions after a terminator, and the validator accepts that.
+  void end_block() {
+    Inst last = function_.last_block().terminator();
+    while (is_debug_info(last)) last = last.previous();
+    if (!last.next()) return;
+    const BlockHandle postscript = module_.blocks_.add({});
+    module_.insts_[last.handle()].has_postscript = true;
+    module_.postscripts_[last.handle()] = postscript;
+    for (const Inst debug : Chain<Inst>(last.next())) module_.move(debug, {postscript, {}});
+  }
+
   void end_function(size_t length) {
     if (!function_ || length != 1) fail("an OpFunctionEnd is malformed");
+    end_block();
     position_ = {module_.blocks_.add({}), {}};
     FunctionRow& row = module_.functions_[function_.handle()];
     row.end_lines = take_lines();
@@ -107,6 +139,60 @@ class Reader {
   std::vector<Inst> switches_;
 };
 
+class Writer {
+ public:
+  explicit Writer(const Module& module) : module_(module) {}
+
+  Words write() {
+    out_ = {spv::MagicNumber, module_.version_, module_.generator_, module_.bound_, module_.schema_};
+    out_.reserve(size_t{module_.size_} * 5);
+    for (uint32_t section = 1; section <= static_cast<uint32_t>(Section::Globals); ++section)
+      list(BlockHandle{section});
+    for (const Function function : module_.functions()) {
+      const FunctionRow& row = module_.functions_[function.handle()];
+      list(row.header);
+      for (const Block block : function.blocks()) list(block.handle());
+      lines(row.end_lines);
+      out_.push_back(Word{1} << spv::WordCountShift | spv::OpFunctionEnd);
+      list(row.trailer);
+    }
+    list(module_.graphs_);
+    lines(module_.trailing_lines_);
+    return std::move(out_);
+  }
+
+ private:
+  void list(BlockHandle handle) {
+    for (const Inst inst : module_.list(handle)) {
+      instruction(inst);
+      if (!module_.insts_[inst.handle()].has_postscript) continue;
+      for (const Inst debug : module_.list(module_.postscripts_.at(inst.handle()))) {
+        if (names_only_earlier_ids(debug, inst.block())) instruction(debug);
+      }
+    }
+  }
+
+  void instruction(Inst inst) {
+    const InstRow& row = module_.insts_[inst.handle()];
+    // Nothing may stand between a merge instruction and its branch.
+    if (row.lines.size != 0 && !is_merge(inst.previous())) lines(row.lines);
+    const size_t start = out_.size();
+    out_.push_back(row.opcode);
+    if (row.type != 0) out_.push_back(row.type);
+    if (row.result != 0) out_.push_back(row.result);
+    for (const Word word : module_.operands_of(row)) out_.push_back(word);
+    out_[start] |= static_cast<Word>(out_.size() - start) << spv::WordCountShift;
+  }
+
+  void lines(LineRange range) {
+    const auto words = std::span(module_.line_words_).subspan(range.first, range.size);
+    out_.insert(out_.end(), words.begin(), words.end());
+  }
+
+  const Module& module_;
+  Words out_;
+};
+
 Module::Module(std::span<const Word> words) : Module() {
   if (words.size() < kHeaderWords || words[0] != spv::MagicNumber) fail("not a SPIR-V module");
   if (words[3] > kMaxIdBound) fail("the id bound {} is above the limit of {}", words[3], kMaxIdBound);
@@ -120,39 +206,6 @@ Module::Module(std::span<const Word> words) : Module() {
   Reader(*this).read(words.subspan(kHeaderWords));
 }
 
-Words Module::words() const {
-  Words out = {spv::MagicNumber, version_, generator_, bound_, schema_};
-  out.reserve(size_t{size_} * 5);
-  const auto write_lines = [&](LineRange range) {
-    const auto lines = std::span(line_words_).subspan(range.first, range.size);
-    out.insert(out.end(), lines.begin(), lines.end());
-  };
-  const auto write_list = [&](BlockHandle list) {
-    for (const Inst inst : Chain<Inst>({this, blocks_[list].insts.first})) {
-      const InstRow& row = insts_[inst.handle()];
-      // Nothing may stand between a merge instruction and its branch.
-      if (row.lines.size != 0 && !is_merge(inst.previous())) write_lines(row.lines);
-      const size_t start = out.size();
-      out.push_back(row.opcode);
-      if (row.type != 0) out.push_back(row.type);
-      if (row.result != 0) out.push_back(row.result);
-      for (const Word word : operands_of(row)) out.push_back(word);
-      out[start] |= static_cast<Word>(out.size() - start) << spv::WordCountShift;
-    }
-  };
-  for (uint32_t section = 1; section <= static_cast<uint32_t>(Section::Globals); ++section) {
-    write_list(BlockHandle{section});
-  }
-  for (const Function function : functions()) {
-    const FunctionRow& row = functions_[function.handle()];
-    write_list(row.header);
-    for (const Block block : function.blocks()) write_list(block.handle());
-    write_lines(row.end_lines);
-    out.push_back(Word{1} << spv::WordCountShift | spv::OpFunctionEnd);
-    write_list(row.trailer);
-  }
-  write_lines(trailing_lines_);
-  return out;
-}
+Words Module::words() const { return Writer(*this).write(); }
 
 }  // namespace morph

@@ -120,6 +120,7 @@ class Inst : public ViewBase<InstHandle> {
   // Also for OpFunction and its parameters.
   Function function() const;
   bool is_global() const;
+  bool is_in_graph() const;
   bool is_erased() const;
   // Within the block, the function's header or the section. A label comes before first().
   Inst next() const;
