@@ -38,6 +38,29 @@ TEST(SourceLayout, EachFolderIncludesOnlyThoseBeforeIt) {
   }
 }
 
+// Such as "kinds/loop" for "kinds/loop/peel_loop.cpp".
+std::string folder_of(const std::string& path) { return Path(path).parent_path(); }
+
+TEST(SourceLayout, TheSubfoldersOfEditIncludeOnlyThoseBeforeThem) {
+  const std::vector<std::string> order = {"edit", "edit/declarations", "edit/values", "edit/flow", "edit/drafts"};
+  for (const auto& [file, header] : project_includes()) {
+    if (!file.starts_with("edit/") || !header.starts_with("edit/")) continue;
+    const auto own = std::ranges::find(order, folder_of(file));
+    ASSERT_NE(own, order.end()) << file;
+    EXPECT_NE(std::find(order.begin(), own + 1, folder_of(header)), own + 1) << file << " includes " << header;
+  }
+}
+
+TEST(SourceLayout, NoFamilyOfKindsIncludesAnother) {
+  const std::vector<std::string> shared = {"kinds", "kinds/value_parts", "kinds/flow_parts"};
+  for (const auto& [file, header] : project_includes()) {
+    if (!file.starts_with("kinds/") || !header.starts_with("kinds/") || folder_of(file) == folder_of(header)) continue;
+    // A family ranks after all of the shared folders.
+    EXPECT_LT(std::ranges::find(shared, folder_of(header)), std::ranges::find(shared, folder_of(file)))
+        << file << " includes " << header;
+  }
+}
+
 TEST(SourceLayout, TheInterpreterSharesNoLogicWithTheKinds) {
   for (const auto& [file, header] : project_includes()) {
     if (!file.starts_with("run/interpreter/")) continue;

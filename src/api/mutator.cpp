@@ -1,8 +1,8 @@
 #include "api/access.h"
 #include "api/bundled_modules.h"
-#include "api/pruning.h"
 #include "base/random.h"
 #include "engine/generate.h"
+#include "engine/pruning.h"
 #include "spirv/environment.h"
 #include "spirv/module_file.h"
 

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "base/limits.h"
-#include "edit/variables.h"
+#include "edit/declarations/variables.h"
 #include "ir/annotations.h"
 #include "ir/builder.h"
 #include "ir/constants.h"

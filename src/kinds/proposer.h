@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "edit/lookup.h"
+#include "edit/declarations/lookup.h"
 #include "kinds/kind.h"
 #include "kinds/sampler.h"
 #include "spirv/features.h"

@@ -4,7 +4,7 @@
 
 #include <cstring>
 
-#include "edit/new_uses.h"
+#include "edit/values/new_uses.h"
 #include "engine/unbind.h"
 #include "facts/fixed_values.h"
 #include "run/interpreter/interpreter.h"

@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "edit/definedness.h"
+#include "edit/values/definedness.h"
 #include "kinds/step_file.h"
 #include "spirv/tools.h"
 

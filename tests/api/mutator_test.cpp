@@ -3,8 +3,8 @@
 
 #include <cstring>
 
-#include "api/pruning.h"
 #include "base/random.h"
+#include "engine/pruning.h"
 #include "mutator/hooks.h"
 #include "spirv/module_file.h"
 #include "spirv/tools.h"

@@ -1,5 +1,5 @@
 #include "kinds/arithmetic/identity.h"
-#include "kinds/modern/capabilities.h"
+#include "kinds/value_parts/capabilities.h"
 
 namespace morph::kinds::add_width_synonym {
 namespace {

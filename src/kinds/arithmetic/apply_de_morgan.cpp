@@ -1,4 +1,4 @@
-#include "edit/expansion.h"
+#include "edit/values/expansion.h"
 #include "ir/annotations.h"
 #include "kinds/proposer.h"
 

@@ -3,10 +3,10 @@
 #include <bit>
 
 #include "analysis/operands.h"
-#include "edit/definedness.h"
-#include "edit/new_uses.h"
+#include "edit/values/definedness.h"
+#include "edit/values/new_uses.h"
 #include "ir/annotations.h"
-#include "kinds/declare/glsl_import.h"
+#include "kinds/value_parts/glsl_import.h"
 
 namespace morph::kinds::arithmetic {
 namespace {

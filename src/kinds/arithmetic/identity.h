@@ -2,9 +2,9 @@
 
 #include <optional>
 
-#include "edit/expansion.h"
+#include "edit/values/expansion.h"
 #include "kinds/arithmetic/blueprint.h"
-#include "kinds/data/synonym_steps.h"
+#include "kinds/value_parts/synonym_steps.h"
 
 // The frame of the kinds that make a synonym by one of a list of forms.
 namespace morph::kinds::arithmetic {

@@ -1,5 +1,5 @@
 #include "analysis/edges.h"
-#include "edit/phis.h"
+#include "edit/flow/phis.h"
 #include "kinds/control/dead_edge.h"
 
 namespace morph::kinds::add_dead_block {

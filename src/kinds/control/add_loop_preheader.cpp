@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "analysis/edges.h"
-#include "edit/phis.h"
+#include "edit/flow/phis.h"
 #include "ir/annotations.h"
 #include "kinds/proposer.h"
 

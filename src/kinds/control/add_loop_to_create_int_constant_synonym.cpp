@@ -1,5 +1,5 @@
 #include "analysis/edges.h"
-#include "edit/phis.h"
+#include "edit/flow/phis.h"
 #include "kinds/proposer.h"
 
 namespace morph::kinds::add_loop_to_create_int_constant_synonym {

@@ -1,6 +1,6 @@
 #include "analysis/edges.h"
-#include "edit/incoming.h"
-#include "edit/phis.h"
+#include "edit/flow/incoming.h"
+#include "edit/flow/phis.h"
 #include "kinds/proposer.h"
 
 namespace morph::kinds::add_opphi_synonym {

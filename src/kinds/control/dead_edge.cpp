@@ -1,7 +1,7 @@
 #include "kinds/control/dead_edge.h"
 
 #include "analysis/edges.h"
-#include "kinds/control/untaken_edge.h"
+#include "kinds/flow_parts/untaken_edge.h"
 
 namespace morph::kinds {
 namespace {

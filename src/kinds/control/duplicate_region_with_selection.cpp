@@ -1,12 +1,12 @@
 #include <optional>
 
-#include "edit/definedness.h"
-#include "edit/phis.h"
-#include "edit/regions.h"
-#include "edit/renaming.h"
+#include "edit/flow/phis.h"
+#include "edit/flow/regions.h"
+#include "edit/values/definedness.h"
+#include "edit/values/renaming.h"
 #include "ir/annotations.h"
-#include "kinds/stretch.h"
-#include "kinds/switch/enclosure.h"
+#include "kinds/flow_parts/enclosure.h"
+#include "kinds/flow_parts/stretch.h"
 
 namespace morph::kinds::duplicate_region_with_selection {
 namespace {

@@ -4,8 +4,8 @@
 
 #include "analysis/diamond.h"
 #include "analysis/operands.h"
-#include "edit/guards.h"
-#include "edit/phis.h"
+#include "edit/flow/guards.h"
+#include "edit/flow/phis.h"
 #include "kinds/proposer.h"
 
 namespace morph::kinds::flatten_conditional_branch {

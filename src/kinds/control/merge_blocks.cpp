@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "analysis/region.h"
-#include "edit/incoming.h"
-#include "edit/phis.h"
+#include "edit/flow/incoming.h"
+#include "edit/flow/phis.h"
 #include "ir/annotations.h"
 #include "ir/constants.h"
 #include "kinds/proposer.h"

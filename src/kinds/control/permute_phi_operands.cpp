@@ -1,4 +1,4 @@
-#include "kinds/control/permutation.h"
+#include "kinds/value_parts/permutation.h"
 
 namespace morph::kinds::permute_phi_operands {
 namespace {

@@ -1,11 +1,11 @@
 #include <algorithm>
 
 #include "analysis/edges.h"
-#include "edit/guards.h"
-#include "edit/incoming.h"
-#include "edit/renaming.h"
+#include "edit/flow/guards.h"
+#include "edit/flow/incoming.h"
+#include "edit/values/propagation.h"
+#include "edit/values/renaming.h"
 #include "ir/annotations.h"
-#include "kinds/control/propagation.h"
 #include "kinds/proposer.h"
 
 namespace morph::kinds::propagate_instruction_down {

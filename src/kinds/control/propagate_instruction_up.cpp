@@ -1,9 +1,9 @@
 #include "analysis/edges.h"
-#include "edit/guards.h"
-#include "edit/incoming.h"
-#include "edit/phis.h"
-#include "edit/renaming.h"
-#include "kinds/control/propagation.h"
+#include "edit/flow/guards.h"
+#include "edit/flow/incoming.h"
+#include "edit/flow/phis.h"
+#include "edit/values/propagation.h"
+#include "edit/values/renaming.h"
 #include "kinds/proposer.h"
 
 namespace morph::kinds::propagate_instruction_up {

@@ -1,9 +1,9 @@
 #include "analysis/edges.h"
-#include "edit/incoming.h"
-#include "edit/phis.h"
+#include "edit/flow/early_terminators.h"
+#include "edit/flow/incoming.h"
+#include "edit/flow/phis.h"
 #include "kinds/control/dead_edge.h"
-#include "kinds/control/untaken_edge.h"
-#include "kinds/function/early_terminators.h"
+#include "kinds/flow_parts/untaken_edge.h"
 
 namespace morph::kinds::replace_branch_from_dead_block_with_exit {
 namespace {

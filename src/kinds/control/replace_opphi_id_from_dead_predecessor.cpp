@@ -1,6 +1,6 @@
-#include "edit/incoming.h"
-#include "edit/phis.h"
-#include "kinds/control/untaken_edge.h"
+#include "edit/flow/incoming.h"
+#include "edit/flow/phis.h"
+#include "kinds/flow_parts/untaken_edge.h"
 
 namespace morph::kinds::replace_opphi_id_from_dead_predecessor {
 namespace {

@@ -1,7 +1,7 @@
 #include "analysis/edges.h"
-#include "edit/definedness.h"
-#include "edit/incoming.h"
-#include "kinds/stretch.h"
+#include "edit/flow/incoming.h"
+#include "edit/values/definedness.h"
+#include "kinds/flow_parts/stretch.h"
 
 namespace morph::kinds::replace_opselect_with_conditional_branch {
 namespace {

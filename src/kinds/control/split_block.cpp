@@ -1,5 +1,5 @@
 #include "analysis/image_values.h"
-#include "edit/phis.h"
+#include "edit/flow/phis.h"
 #include "kinds/proposer.h"
 
 namespace morph::kinds::split_block {

@@ -1,8 +1,8 @@
 #include <optional>
 
 #include "analysis/edges.h"
-#include "edit/regions.h"
-#include "kinds/stretch.h"
+#include "edit/flow/regions.h"
+#include "kinds/flow_parts/stretch.h"
 
 namespace morph::kinds::wrap_region_in_selection {
 namespace {

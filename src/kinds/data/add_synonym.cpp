@@ -1,6 +1,6 @@
-#include "edit/new_uses.h"
-#include "edit/variables.h"
-#include "kinds/data/synonym_steps.h"
+#include "edit/declarations/variables.h"
+#include "edit/values/new_uses.h"
+#include "kinds/value_parts/synonym_steps.h"
 
 namespace morph::kinds::add_synonym {
 namespace {

@@ -1,4 +1,4 @@
-#include "kinds/data/synonym_steps.h"
+#include "kinds/value_parts/synonym_steps.h"
 
 namespace morph::kinds::compute_data_synonym_fact_closure {
 namespace {

@@ -1,5 +1,5 @@
-#include "edit/expansion.h"
-#include "edit/new_uses.h"
+#include "edit/values/expansion.h"
+#include "edit/values/new_uses.h"
 #include "kinds/proposer.h"
 
 namespace morph::kinds::expand_vector_reduction {

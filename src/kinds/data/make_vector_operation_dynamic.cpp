@@ -1,5 +1,5 @@
-#include "edit/new_uses.h"
-#include "kinds/data/obfuscation.h"
+#include "edit/values/new_uses.h"
+#include "kinds/value_parts/obfuscation.h"
 
 namespace morph::kinds::make_vector_operation_dynamic {
 namespace {

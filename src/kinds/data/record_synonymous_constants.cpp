@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "analysis/operands.h"
-#include "kinds/data/synonym_steps.h"
+#include "kinds/value_parts/synonym_steps.h"
 
 namespace morph::kinds::record_synonymous_constants {
 namespace {

@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <compare>
 
-#include "edit/new_uses.h"
-#include "kinds/data/comparisons.h"
-#include "kinds/data/obfuscation.h"
-#include "kinds/data/synonym_steps.h"
+#include "analysis/comparisons.h"
+#include "edit/values/new_uses.h"
+#include "kinds/value_parts/obfuscation.h"
+#include "kinds/value_parts/synonym_steps.h"
 
 namespace morph::kinds::replace_boolean_constant_with_constant_binary {
 namespace {

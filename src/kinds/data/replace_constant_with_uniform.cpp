@@ -1,8 +1,8 @@
-#include "edit/new_uses.h"
-#include "edit/precision.h"
-#include "edit/variables.h"
-#include "kinds/data/obfuscation.h"
-#include "kinds/data/synonym_steps.h"
+#include "edit/declarations/variables.h"
+#include "edit/values/new_uses.h"
+#include "edit/values/precision.h"
+#include "kinds/value_parts/obfuscation.h"
+#include "kinds/value_parts/synonym_steps.h"
 
 namespace morph::kinds::replace_constant_with_uniform {
 namespace {

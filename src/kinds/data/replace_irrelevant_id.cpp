@@ -1,7 +1,7 @@
 #include "analysis/operands.h"
-#include "edit/definedness.h"
-#include "edit/new_uses.h"
-#include "kinds/data/synonym_steps.h"
+#include "edit/values/definedness.h"
+#include "edit/values/new_uses.h"
+#include "kinds/value_parts/synonym_steps.h"
 
 namespace morph::kinds::replace_irrelevant_id {
 namespace {

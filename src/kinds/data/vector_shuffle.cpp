@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "analysis/operands.h"
-#include "edit/new_uses.h"
-#include "kinds/data/synonym_steps.h"
+#include "edit/values/new_uses.h"
+#include "kinds/value_parts/synonym_steps.h"
 
 namespace morph::kinds::vector_shuffle {
 namespace {

@@ -1,5 +1,5 @@
-#include "edit/new_uses.h"
-#include "kinds/data/synonym_steps.h"
+#include "edit/values/new_uses.h"
+#include "kinds/value_parts/synonym_steps.h"
 
 namespace morph::kinds::wrap_vector_synonym {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <optional>
 
-#include "edit/new_access.h"
-#include "edit/new_uses.h"
+#include "edit/values/new_access.h"
+#include "edit/values/new_uses.h"
 #include "kinds/dead/dead_code.h"
-#include "kinds/declare/glsl_import.h"
+#include "kinds/value_parts/glsl_import.h"
 
 namespace morph::kinds::add_dead_operation {
 namespace {

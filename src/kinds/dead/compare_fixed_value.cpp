@@ -1,10 +1,10 @@
 #include <algorithm>
 
-#include "edit/new_uses.h"
-#include "kinds/data/comparisons.h"
-#include "kinds/data/obfuscation.h"
-#include "kinds/data/synonym_steps.h"
+#include "analysis/comparisons.h"
+#include "edit/values/new_uses.h"
 #include "kinds/dead/fixed_choice.h"
+#include "kinds/value_parts/obfuscation.h"
+#include "kinds/value_parts/synonym_steps.h"
 
 namespace morph::kinds::compare_fixed_value {
 namespace {

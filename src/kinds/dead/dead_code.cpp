@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "edit/new_uses.h"
-#include "kinds/data/comparisons.h"
-#include "kinds/data/synonym_steps.h"
-#include "kinds/function/typing_rules.h"
+#include "analysis/comparisons.h"
+#include "edit/drafts/typing_rules.h"
+#include "edit/values/new_uses.h"
+#include "kinds/value_parts/synonym_steps.h"
 
 namespace morph::kinds {
 namespace {

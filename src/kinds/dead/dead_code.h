@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kinds/function/arithmetic_rules.h"
+#include "analysis/arithmetic_rules.h"
 #include "kinds/proposer.h"
 
 // What the kinds that change dead code share.

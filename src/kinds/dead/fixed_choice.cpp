@@ -1,6 +1,6 @@
 #include "kinds/dead/fixed_choice.h"
 
-#include "edit/new_uses.h"
+#include "edit/values/new_uses.h"
 
 namespace morph::kinds {
 

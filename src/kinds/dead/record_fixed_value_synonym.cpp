@@ -1,6 +1,6 @@
-#include "edit/new_uses.h"
-#include "kinds/data/synonym_steps.h"
+#include "edit/values/new_uses.h"
 #include "kinds/dead/fixed_choice.h"
+#include "kinds/value_parts/synonym_steps.h"
 
 namespace morph::kinds::record_fixed_value_synonym {
 namespace {

@@ -1,4 +1,4 @@
-#include "edit/new_uses.h"
+#include "edit/values/new_uses.h"
 #include "ir/opcode_range.h"
 #include "kinds/dead/dead_code.h"
 

@@ -1,5 +1,5 @@
-#include "edit/stages.h"
-#include "edit/variables.h"
+#include "edit/declarations/stages.h"
+#include "edit/declarations/variables.h"
 #include "kinds/proposer.h"
 
 namespace morph::kinds::add_constant_composite {

@@ -1,4 +1,4 @@
-#include "edit/variables.h"
+#include "edit/declarations/variables.h"
 #include "kinds/proposer.h"
 
 namespace morph::kinds::add_constant_null {

@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "edit/variables.h"
-#include "kinds/data/comparisons.h"
+#include "analysis/comparisons.h"
+#include "edit/declarations/variables.h"
 #include "kinds/proposer.h"
 
 namespace morph::kinds::add_constant_scalar {

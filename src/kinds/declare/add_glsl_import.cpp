@@ -1,4 +1,4 @@
-#include "kinds/declare/glsl_import.h"
+#include "kinds/value_parts/glsl_import.h"
 
 namespace morph::kinds::add_glsl_import {
 namespace {

@@ -1,8 +1,8 @@
 #include <algorithm>
 
-#include "edit/stages.h"
-#include "edit/variables.h"
-#include "kinds/function/arithmetic_rules.h"
+#include "analysis/arithmetic_rules.h"
+#include "edit/declarations/stages.h"
+#include "edit/declarations/variables.h"
 #include "kinds/proposer.h"
 
 namespace morph::kinds::add_spec_constant_op {

@@ -1,4 +1,4 @@
-#include "edit/signature.h"
+#include "edit/declarations/signature.h"
 #include "kinds/proposer.h"
 
 namespace morph::kinds::add_type_function {

@@ -1,4 +1,4 @@
-#include "edit/variables.h"
+#include "edit/declarations/variables.h"
 #include "kinds/proposer.h"
 #include "spirv/declaration_limits.h"
 

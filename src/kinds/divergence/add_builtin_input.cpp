@@ -1,6 +1,6 @@
-#include "edit/variables.h"
+#include "edit/declarations/variables.h"
 #include "kinds/divergence/invocations.h"
-#include "kinds/modern/capabilities.h"
+#include "kinds/value_parts/capabilities.h"
 
 namespace morph::kinds::add_builtin_input {
 namespace {

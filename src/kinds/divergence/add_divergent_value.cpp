@@ -2,14 +2,14 @@
 #include <bit>
 
 #include "analysis/memory.h"
-#include "edit/expansion.h"
-#include "edit/new_uses.h"
-#include "edit/purity.h"
-#include "edit/variables.h"
+#include "edit/declarations/variables.h"
+#include "edit/values/expansion.h"
+#include "edit/values/new_uses.h"
+#include "edit/values/purity.h"
 #include "ir/annotations.h"
-#include "kinds/data/synonym_steps.h"
 #include "kinds/divergence/invocations.h"
 #include "kinds/registry.h"
+#include "kinds/value_parts/synonym_steps.h"
 
 namespace morph::kinds::add_divergent_value {
 namespace {

@@ -1,8 +1,8 @@
-#include "edit/definedness.h"
-#include "edit/expansion.h"
-#include "edit/new_uses.h"
-#include "kinds/data/synonym_steps.h"
+#include "edit/values/definedness.h"
+#include "edit/values/expansion.h"
+#include "edit/values/new_uses.h"
 #include "kinds/divergence/invocations.h"
+#include "kinds/value_parts/synonym_steps.h"
 
 namespace morph::kinds::add_opaque_predicate {
 namespace {

@@ -1,8 +1,8 @@
-#include "edit/new_uses.h"
+#include "edit/values/new_uses.h"
 #include "kinds/divergence/invocations.h"
 #include "kinds/divergence/subgroup_operands.h"
-#include "kinds/modern/capabilities.h"
-#include "kinds/modern/known_values.h"
+#include "kinds/value_parts/capabilities.h"
+#include "kinds/value_parts/known_values.h"
 
 namespace morph::kinds::add_quad_synonym {
 namespace {

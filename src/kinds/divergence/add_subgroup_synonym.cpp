@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <array>
 
-#include "edit/expansion.h"
+#include "edit/values/expansion.h"
 #include "kinds/divergence/invocations.h"
 #include "kinds/divergence/subgroup_operands.h"
-#include "kinds/modern/capabilities.h"
-#include "kinds/modern/known_values.h"
+#include "kinds/value_parts/capabilities.h"
+#include "kinds/value_parts/known_values.h"
 
 namespace morph::kinds::add_subgroup_synonym {
 namespace {

@@ -4,7 +4,7 @@
 #include <array>
 
 #include "analysis/calls.h"
-#include "edit/regions.h"
+#include "edit/flow/regions.h"
 #include "ir/annotations.h"
 
 namespace morph::kinds {

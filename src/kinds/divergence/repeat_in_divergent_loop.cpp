@@ -1,14 +1,14 @@
 #include "analysis/edges.h"
 #include "analysis/operands.h"
-#include "edit/definedness.h"
-#include "edit/guards.h"
-#include "edit/incoming.h"
-#include "edit/new_uses.h"
-#include "edit/phis.h"
-#include "edit/renaming.h"
-#include "kinds/control/propagation.h"
+#include "edit/flow/guards.h"
+#include "edit/flow/incoming.h"
+#include "edit/flow/phis.h"
+#include "edit/values/definedness.h"
+#include "edit/values/new_uses.h"
+#include "edit/values/propagation.h"
+#include "edit/values/renaming.h"
 #include "kinds/divergence/invocations.h"
-#include "kinds/stretch.h"
+#include "kinds/flow_parts/stretch.h"
 
 namespace morph::kinds::repeat_in_divergent_loop {
 namespace {

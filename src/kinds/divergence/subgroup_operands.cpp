@@ -1,7 +1,7 @@
 #include "kinds/divergence/subgroup_operands.h"
 
 #include "analysis/memory.h"
-#include "edit/definedness.h"
+#include "edit/values/definedness.h"
 
 namespace morph::kinds {
 namespace {

@@ -5,11 +5,11 @@
 #include <map>
 #include <optional>
 
+#include "edit/drafts/typing_rules.h"
+#include "edit/flow/flow_rules.h"
 #include "kinds/donate/guards.h"
 #include "kinds/donate/translation.h"
 #include "kinds/donors.h"
-#include "kinds/function/flow_rules.h"
-#include "kinds/function/typing_rules.h"
 
 namespace morph {
 namespace {

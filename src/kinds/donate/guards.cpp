@@ -1,7 +1,7 @@
 #include "kinds/donate/guards.h"
 
-#include "kinds/function/livesafe.h"
-#include "kinds/function/operand_ranges.h"
+#include "edit/drafts/livesafe.h"
+#include "edit/drafts/operand_ranges.h"
 
 namespace morph {
 namespace {

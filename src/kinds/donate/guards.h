@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kinds/function/draft.h"
+#include "edit/drafts/draft.h"
 #include "kinds/proposer.h"
 
 // What a donated function needs in order to pass as livesafe.

@@ -4,10 +4,10 @@
 #include <optional>
 #include <unordered_map>
 
-#include "kinds/declare/glsl_import.h"
+#include "edit/drafts/livesafe.h"
+#include "edit/drafts/typing_rules.h"
 #include "kinds/donate/guards.h"
-#include "kinds/function/livesafe.h"
-#include "kinds/function/typing_rules.h"
+#include "kinds/value_parts/glsl_import.h"
 
 namespace morph {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <functional>
 
+#include "edit/drafts/draft.h"
 #include "kinds/donate/declarations.h"
-#include "kinds/function/draft.h"
 
 namespace morph {
 

@@ -1,4 +1,4 @@
-#include "kinds/function/early_terminators.h"
+#include "edit/flow/early_terminators.h"
 #include "kinds/proposer.h"
 
 namespace morph::kinds::add_early_terminator_wrapper {

@@ -1,7 +1,7 @@
 #include "analysis/calls.h"
-#include "edit/new_calls.h"
-#include "edit/signature.h"
-#include "edit/variables.h"
+#include "edit/declarations/signature.h"
+#include "edit/declarations/variables.h"
+#include "edit/values/new_calls.h"
 #include "kinds/function/arguments.h"
 
 namespace morph::kinds::add_parameter {

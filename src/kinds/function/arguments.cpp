@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "analysis/calls.h"
-#include "edit/definedness.h"
-#include "edit/signature.h"
+#include "edit/declarations/signature.h"
+#include "edit/values/definedness.h"
 
 namespace morph {
 namespace {

@@ -2,8 +2,8 @@
 
 #include "analysis/calls.h"
 #include "analysis/edges.h"
-#include "edit/new_calls.h"
-#include "edit/signature.h"
+#include "edit/declarations/signature.h"
+#include "edit/values/new_calls.h"
 #include "kinds/function/arguments.h"
 
 namespace morph::kinds::function_call {

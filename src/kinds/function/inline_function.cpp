@@ -1,11 +1,11 @@
 #include <algorithm>
 
 #include "analysis/image_values.h"
-#include "edit/phis.h"
-#include "edit/renaming.h"
+#include "edit/drafts/typing_rules.h"
+#include "edit/flow/phis.h"
+#include "edit/values/renaming.h"
 #include "ir/annotations.h"
-#include "kinds/function/typing_rules.h"
-#include "kinds/stretch.h"
+#include "kinds/flow_parts/stretch.h"
 
 namespace morph::kinds::inline_function {
 namespace {

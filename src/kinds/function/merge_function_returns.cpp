@@ -3,9 +3,9 @@
 
 #include "analysis/edges.h"
 #include "analysis/operands.h"
-#include "edit/phis.h"
-#include "kinds/function/typing_rules.h"
-#include "kinds/stretch.h"
+#include "edit/drafts/typing_rules.h"
+#include "edit/flow/phis.h"
+#include "kinds/flow_parts/stretch.h"
 
 // The body becomes a loop that runs once, and a return becomes a break from each loop around it in turn.
 namespace morph::kinds::merge_function_returns {

@@ -1,12 +1,12 @@
 #include <optional>
 
 #include "analysis/operands.h"
-#include "edit/phis.h"
-#include "edit/regions.h"
-#include "edit/renaming.h"
-#include "edit/signature.h"
-#include "edit/variables.h"
-#include "kinds/stretch.h"
+#include "edit/declarations/signature.h"
+#include "edit/declarations/variables.h"
+#include "edit/flow/phis.h"
+#include "edit/flow/regions.h"
+#include "edit/values/renaming.h"
+#include "kinds/flow_parts/stretch.h"
 
 namespace morph::kinds::outline_function {
 namespace {

@@ -1,6 +1,6 @@
 #include "analysis/calls.h"
-#include "edit/signature.h"
-#include "kinds/control/permutation.h"
+#include "edit/declarations/signature.h"
+#include "kinds/value_parts/permutation.h"
 
 namespace morph::kinds::permute_function_parameters {
 namespace {

@@ -1,8 +1,8 @@
 #include "analysis/calls.h"
-#include "edit/purity.h"
-#include "edit/signature.h"
-#include "edit/variables.h"
-#include "kinds/memory/scratch.h"
+#include "edit/declarations/signature.h"
+#include "edit/declarations/variables.h"
+#include "edit/values/purity.h"
+#include "kinds/value_parts/scratch.h"
 
 namespace morph::kinds::replace_parameter_with_global {
 namespace {

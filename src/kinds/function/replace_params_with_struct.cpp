@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "analysis/calls.h"
-#include "edit/signature.h"
+#include "edit/declarations/signature.h"
 #include "ir/annotations.h"
 #include "kinds/proposer.h"
 

@@ -1,8 +1,8 @@
 #include "analysis/calls.h"
 #include "analysis/operands.h"
-#include "edit/new_calls.h"
-#include "edit/phis.h"
-#include "kinds/function/early_terminators.h"
+#include "edit/flow/early_terminators.h"
+#include "edit/flow/phis.h"
+#include "edit/values/new_calls.h"
 #include "kinds/proposer.h"
 
 namespace morph::kinds::wrap_early_terminator_in_function {

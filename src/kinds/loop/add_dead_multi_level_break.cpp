@@ -1,9 +1,9 @@
 #include <algorithm>
 
 #include "analysis/edges.h"
-#include "kinds/control/untaken_edge.h"
-#include "kinds/stretch.h"
-#include "kinds/switch/cases.h"
+#include "kinds/flow_parts/cases.h"
+#include "kinds/flow_parts/stretch.h"
+#include "kinds/flow_parts/untaken_edge.h"
 
 // A break leaves one loop or switch. To leave more, each merge block on the way gets a flag and breaks again if it is
 // set. `fresh_ids` has the flags and `phi_ids` the values for the merge blocks' other phis, both innermost first.

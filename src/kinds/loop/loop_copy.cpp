@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "analysis/edges.h"
-#include "edit/incoming.h"
-#include "edit/phis.h"
+#include "edit/flow/incoming.h"
+#include "edit/flow/phis.h"
 #include "ir/builder.h"
 
 namespace morph::kinds {

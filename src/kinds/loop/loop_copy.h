@@ -3,9 +3,9 @@
 #include <optional>
 
 #include "edit/id_supply.h"
-#include "edit/renaming.h"
+#include "edit/values/renaming.h"
+#include "kinds/flow_parts/stretch.h"
 #include "kinds/loop/loop_shape.h"
-#include "kinds/stretch.h"
 
 // Running a copy of a loop's blocks ahead of them. The copy comes first and can leave the loop by itself, so no
 // original result is available afterwards, where its synonyms might no longer hold.

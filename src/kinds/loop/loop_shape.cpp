@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "edit/word_constants.h"
+#include "edit/declarations/word_constants.h"
 #include "ir/builder.h"
 #include "ir/opcodes.h"
 

@@ -2,8 +2,8 @@
 
 #include "analysis/edges.h"
 #include "analysis/region.h"
-#include "edit/incoming.h"
-#include "edit/phis.h"
+#include "edit/flow/incoming.h"
+#include "edit/flow/phis.h"
 #include "ir/builder.h"
 #include "kinds/loop/loop_copy.h"
 

@@ -1,8 +1,8 @@
 #include "analysis/region.h"
+#include "edit/flow/phis.h"
 #include "edit/id_supply.h"
-#include "edit/phis.h"
+#include "kinds/flow_parts/stretch.h"
 #include "kinds/loop/loop_shape.h"
-#include "kinds/stretch.h"
 
 namespace morph::kinds::sink_into_continue_construct {
 namespace {

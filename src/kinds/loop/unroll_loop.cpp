@@ -1,4 +1,4 @@
-#include "edit/phis.h"
+#include "edit/flow/phis.h"
 #include "ir/builder.h"
 #include "kinds/loop/loop_copy.h"
 

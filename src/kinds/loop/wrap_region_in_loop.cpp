@@ -1,9 +1,9 @@
-#include "edit/new_uses.h"
-#include "edit/renaming.h"
+#include "edit/values/new_uses.h"
+#include "edit/values/renaming.h"
 #include "ir/annotations.h"
-#include "kinds/data/synonym_steps.h"
-#include "kinds/switch/enclosure.h"
-#include "kinds/switch/selector.h"
+#include "kinds/flow_parts/enclosure.h"
+#include "kinds/flow_parts/selector.h"
+#include "kinds/value_parts/synonym_steps.h"
 
 namespace morph::kinds::wrap_region_in_loop {
 namespace {

@@ -1,8 +1,8 @@
-#include "edit/definedness.h"
-#include "edit/new_uses.h"
-#include "edit/variables.h"
+#include "edit/declarations/variables.h"
+#include "edit/values/definedness.h"
+#include "edit/values/new_uses.h"
 #include "ir/annotations.h"
-#include "kinds/memory/choices.h"
+#include "kinds/value_parts/memory_choices.h"
 
 namespace morph::kinds::access_chain {
 namespace {

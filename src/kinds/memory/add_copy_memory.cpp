@@ -1,8 +1,8 @@
-#include "edit/definedness.h"
-#include "edit/reordering.h"
-#include "edit/variables.h"
-#include "kinds/memory/choices.h"
-#include "kinds/memory/scratch.h"
+#include "edit/declarations/variables.h"
+#include "edit/values/definedness.h"
+#include "edit/values/reordering.h"
+#include "kinds/value_parts/memory_choices.h"
+#include "kinds/value_parts/scratch.h"
 
 namespace morph::kinds::add_copy_memory {
 namespace {

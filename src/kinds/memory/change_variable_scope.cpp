@@ -1,12 +1,12 @@
 #include <algorithm>
 
 #include "analysis/calls.h"
-#include "edit/variables.h"
+#include "edit/declarations/variables.h"
 #include "ir/annotations.h"
 #include "ir/builder.h"
-#include "kinds/memory/choices.h"
-#include "kinds/memory/scratch.h"
 #include "kinds/memory/variable_uses.h"
+#include "kinds/value_parts/memory_choices.h"
+#include "kinds/value_parts/scratch.h"
 
 namespace morph::kinds::change_variable_scope {
 namespace {

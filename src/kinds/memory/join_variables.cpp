@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "edit/variables.h"
-#include "edit/word_constants.h"
+#include "edit/declarations/variables.h"
+#include "edit/declarations/word_constants.h"
 #include "ir/annotations.h"
 #include "kinds/memory/variable_uses.h"
 

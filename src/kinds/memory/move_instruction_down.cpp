@@ -1,6 +1,6 @@
 #include <spirv/unified1/GLSL.std.450.h>
 
-#include "edit/reordering.h"
+#include "edit/values/reordering.h"
 #include "ir/opcode_range.h"
 #include "kinds/proposer.h"
 

@@ -1,4 +1,4 @@
-#include "kinds/memory/choices.h"
+#include "kinds/value_parts/memory_choices.h"
 
 namespace morph::kinds::mutate_pointer {
 namespace {

@@ -1,13 +1,13 @@
 #include <bit>
 
-#include "edit/definedness.h"
-#include "edit/new_uses.h"
-#include "edit/variables.h"
+#include "edit/declarations/variables.h"
+#include "edit/values/definedness.h"
+#include "edit/values/new_uses.h"
 #include "ir/builder.h"
 #include "ir/constants.h"
-#include "kinds/data/synonym_steps.h"
-#include "kinds/memory/choices.h"
-#include "kinds/memory/scratch.h"
+#include "kinds/value_parts/memory_choices.h"
+#include "kinds/value_parts/scratch.h"
+#include "kinds/value_parts/synonym_steps.h"
 
 namespace morph::kinds::push_id_through_array {
 namespace {

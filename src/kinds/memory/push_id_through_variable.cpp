@@ -1,6 +1,6 @@
-#include "edit/new_uses.h"
-#include "kinds/memory/choices.h"
-#include "kinds/memory/scratch.h"
+#include "edit/values/new_uses.h"
+#include "kinds/value_parts/memory_choices.h"
+#include "kinds/value_parts/scratch.h"
 
 namespace morph::kinds::push_id_through_variable {
 namespace {

@@ -1,6 +1,6 @@
 #include "ir/annotations.h"
-#include "kinds/memory/choices.h"
-#include "kinds/memory/scratch.h"
+#include "kinds/value_parts/memory_choices.h"
+#include "kinds/value_parts/scratch.h"
 
 namespace morph::kinds::replace_copy_object_with_store_load {
 namespace {

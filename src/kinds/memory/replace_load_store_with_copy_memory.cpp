@@ -1,5 +1,5 @@
-#include "edit/new_access.h"
-#include "edit/reordering.h"
+#include "edit/values/new_access.h"
+#include "edit/values/reordering.h"
 #include "ir/opcode_range.h"
 #include "kinds/proposer.h"
 

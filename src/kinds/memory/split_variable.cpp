@@ -1,14 +1,14 @@
 #include <algorithm>
 #include <numeric>
 
+#include "edit/declarations/variables.h"
 #include "edit/id_supply.h"
-#include "edit/variables.h"
 #include "ir/annotations.h"
 #include "ir/builder.h"
 #include "ir/constants.h"
-#include "kinds/memory/choices.h"
+#include "kinds/flow_parts/stretch.h"
 #include "kinds/memory/variable_uses.h"
-#include "kinds/stretch.h"
+#include "kinds/value_parts/memory_choices.h"
 
 namespace morph::kinds::split_variable {
 namespace {

@@ -1,6 +1,6 @@
-#include "edit/definedness.h"
-#include "edit/new_uses.h"
-#include "kinds/memory/choices.h"
+#include "edit/values/definedness.h"
+#include "edit/values/new_uses.h"
+#include "kinds/value_parts/memory_choices.h"
 
 namespace morph::kinds::store {
 namespace {

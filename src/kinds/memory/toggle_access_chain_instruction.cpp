@@ -1,4 +1,4 @@
-#include "edit/new_access.h"
+#include "edit/values/new_access.h"
 #include "kinds/proposer.h"
 
 namespace morph::kinds::toggle_access_chain_instruction {

@@ -1,9 +1,9 @@
 #include "kinds/memory/variable_uses.h"
 
 #include "analysis/operands.h"
-#include "edit/variables.h"
+#include "edit/declarations/variables.h"
 #include "ir/annotations.h"
-#include "kinds/memory/choices.h"
+#include "kinds/value_parts/memory_choices.h"
 
 namespace morph::kinds {
 

@@ -1,8 +1,8 @@
 #include <algorithm>
 
-#include "kinds/control/untaken_edge.h"
-#include "kinds/stretch.h"
-#include "kinds/switch/selector.h"
+#include "kinds/flow_parts/selector.h"
+#include "kinds/flow_parts/stretch.h"
+#include "kinds/flow_parts/untaken_edge.h"
 
 // If the block begins a case, one of the literals that lead to it gets an empty case that falls through into it.
 // If it is further down a case, it becomes a case of its own under a literal that is never selected.

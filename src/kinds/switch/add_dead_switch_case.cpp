@@ -1,6 +1,6 @@
 #include "analysis/edges.h"
-#include "kinds/control/untaken_edge.h"
-#include "kinds/switch/selector.h"
+#include "kinds/flow_parts/selector.h"
+#include "kinds/flow_parts/untaken_edge.h"
 
 namespace morph::kinds::add_dead_switch_case {
 namespace {

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "kinds/switch/selector.h"
+#include "kinds/flow_parts/selector.h"
 
 namespace morph::kinds::replace_branch_with_switch {
 namespace {

@@ -1,6 +1,6 @@
-#include "edit/new_uses.h"
-#include "edit/phis.h"
-#include "kinds/switch/selector.h"
+#include "edit/flow/phis.h"
+#include "edit/values/new_uses.h"
+#include "kinds/flow_parts/selector.h"
 
 // `case k: A; break; default: D` becomes `default: if (selector == k) { A; break; } D`. The switch stays, so that every
 // break in A still has its target.

@@ -1,8 +1,8 @@
-#include "edit/definedness.h"
-#include "edit/new_uses.h"
-#include "edit/regions.h"
-#include "kinds/switch/enclosure.h"
-#include "kinds/switch/selector.h"
+#include "edit/flow/regions.h"
+#include "edit/values/definedness.h"
+#include "edit/values/new_uses.h"
+#include "kinds/flow_parts/enclosure.h"
+#include "kinds/flow_parts/selector.h"
 
 namespace morph::kinds::wrap_region_in_switch {
 namespace {
