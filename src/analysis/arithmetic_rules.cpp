@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "spirv/opcode_sets.h"
+
 namespace morph {
 namespace {
 
@@ -15,7 +17,6 @@ bool are_like_ints(Type a, Type b) {
   return are_ints(a) && are_ints(b) && a.lanes() == b.lanes() && a.width() == b.width();
 }
 bool are_verdicts_on(Type result, Type operand) { return are_bools(result) && result.lanes() == operand.lanes(); }
-bool is_between(Word value, Word first, Word last) { return value >= first && value <= last; }
 
 bool operands_have_type(const Operation& operation, Type type) {
   return std::ranges::all_of(operation.operands, [&](Type operand) { return operand == type; });
@@ -25,12 +26,17 @@ bool operands_are_like_ints(const Operation& operation, Type type) {
   return std::ranges::all_of(operation.operands, [&](Type operand) { return are_like_ints(operand, type); });
 }
 
+bool is_packing(Type packed, Type unpacked, uint32_t lanes) {
+  return packed.is_int() && packed.width() == 32 && are_floats(unpacked) && unpacked.width() == 32 &&
+         unpacked.lanes() == lanes;
+}
+
 bool is_typed_glsl(const Operation& operation) {
   const Word which = operation.glsl;
   const Type result = operation.result;
   const Type first = operation.operand(0);
   const bool on_floats = are_floats(result) && operands_have_type(operation, result);
-  if (is_between(which, GLSLstd450Radians, GLSLstd450Log2)) return on_floats && result.width() <= 32;
+  if (ops::kGlslElementaryFunctions.has(which)) return on_floats && result.width() <= 32;
   switch (which) {
     case GLSLstd450Round:
     case GLSLstd450RoundEven:
@@ -81,16 +87,23 @@ bool is_typed_glsl(const Operation& operation) {
     case GLSLstd450MatrixInverse:
       return first.is_matrix() && first.part_count() == first.part().lanes() &&
              result == (which == GLSLstd450Determinant ? first.scalar() : first);
+    case GLSLstd450PackSnorm4x8:
+    case GLSLstd450PackUnorm4x8:
+      return is_packing(result, first, 4);
+    case GLSLstd450PackSnorm2x16:
+    case GLSLstd450PackUnorm2x16:
+    case GLSLstd450PackHalf2x16:
+      return is_packing(result, first, 2);
+    case GLSLstd450UnpackSnorm4x8:
+    case GLSLstd450UnpackUnorm4x8:
+      return is_packing(first, result, 4);
+    case GLSLstd450UnpackSnorm2x16:
+    case GLSLstd450UnpackUnorm2x16:
+    case GLSLstd450UnpackHalf2x16:
+      return is_packing(first, result, 2);
     default:
-      break;
+      return false;
   }
-  const bool packs = is_between(which, GLSLstd450PackSnorm4x8, GLSLstd450PackHalf2x16);
-  if (!packs && !is_between(which, GLSLstd450UnpackSnorm2x16, GLSLstd450UnpackUnorm4x8)) return false;
-  const Type packed = packs ? result : first;
-  const Type unpacked = packs ? first : result;
-  const bool holds_bytes = which <= GLSLstd450PackUnorm4x8 || which >= GLSLstd450UnpackSnorm4x8;
-  return packed.is_int() && packed.width() == 32 && are_floats(unpacked) && unpacked.width() == 32 &&
-         unpacked.lanes() == (holds_bytes ? 4 : 2);
 }
 
 bool is_typed_conversion(spv::Op opcode, Type result, Type operand) {
@@ -156,10 +169,10 @@ bool is_typed_bit_field(const Operation& operation) {
 }  // namespace
 
 bool is_typed_integer_or_logic(spv::Op opcode, Type result, Type first, Type last) {
-  if (is_between(opcode, spv::OpIEqual, spv::OpSLessThanEqual)) {
+  if (ops::kIntegerComparisons.has(opcode)) {
     return are_verdicts_on(result, first) && are_like_ints(first, last);
   }
-  if (is_between(opcode, spv::OpLogicalEqual, spv::OpLogicalNot)) {
+  if (ops::kBooleanOps.has(opcode)) {
     return are_bools(result) && first == result && last == result;
   }
   switch (opcode) {
@@ -203,14 +216,13 @@ bool is_typed_arithmetic(const Operation& operation) {
   const Type result = operation.result;
   const Type first = operation.operand(0);
   const Type second = operation.operand(1);
-  if (opcode == spv::OpTranspose || is_between(opcode, spv::OpVectorTimesScalar, spv::OpDot)) {
+  if (opcode == spv::OpTranspose || ops::kLinearProducts.has(opcode)) {
     return is_typed_linear_algebra(opcode, result, first, second);
   }
-  if (is_between(opcode, spv::OpIsNan, spv::OpIsInf) ||
-      is_between(opcode, spv::OpFOrdEqual, spv::OpFUnordGreaterThanEqual)) {
+  if (opcode == spv::OpIsNan || opcode == spv::OpIsInf || ops::kFloatComparisons.has(opcode)) {
     return are_verdicts_on(result, first) && are_floats(first) && operands_have_type(operation, first);
   }
-  if (is_between(opcode, spv::OpBitFieldInsert, spv::OpBitReverse)) return is_typed_bit_field(operation);
+  if (ops::kBitFieldOps.has(opcode)) return is_typed_bit_field(operation);
   switch (opcode) {
     case spv::OpExtInst:
       return is_typed_glsl(operation);

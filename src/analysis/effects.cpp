@@ -1,9 +1,8 @@
 #include "analysis/effects.h"
 
-#include <spirv/unified1/GLSL.std.450.h>
-
 #include "ir/constants.h"
 #include "ir/opcodes.h"
+#include "spirv/opcode_sets.h"
 
 namespace morph {
 namespace {
@@ -23,8 +22,7 @@ Effects access_chain_effects(Inst chain) {
 Effects extended_effects(Inst inst) {
   if (is_debug_info(inst)) return inst.def(0).string(0).ends_with("DebugPrintf") ? kWrites : 0;
   const InstructionSet set = inst.module().instruction_set(inst[0]);
-  if (set == InstructionSet::Glsl && inst[1] >= GLSLstd450InterpolateAtCentroid &&
-      inst[1] <= GLSLstd450InterpolateAtOffset) {
+  if (set == InstructionSet::Glsl && ops::kGlslInterpolations.has(inst[1])) {
     return kReads | kConvergent | kStageBound;
   }
   for (uint32_t word = 2; word < inst.size(); ++word) {

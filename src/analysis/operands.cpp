@@ -5,17 +5,14 @@
 #include "analysis/analyses.h"
 #include "ir/annotations.h"
 #include "ir/constants.h"
-#include "ir/opcode_range.h"
 #include "ir/opcodes.h"
+#include "spirv/opcode_sets.h"
 
 namespace morph {
 namespace {
 
-bool is_shift(Inst inst) { return opcode_between(inst, spv::OpShiftRightLogical, spv::OpShiftLeftLogical); }
-
 bool is_known_atomic(Inst inst) {
-  return opcode_between(inst, spv::OpAtomicLoad, spv::OpAtomicXor) ||
-         inst.is(spv::OpAtomicFAddEXT, spv::OpAtomicFMinEXT, spv::OpAtomicFMaxEXT);
+  return ops::kAtomics.has(inst.opcode()) || inst.is(spv::OpAtomicFAddEXT, spv::OpAtomicFMinEXT, spv::OpAtomicFMaxEXT);
 }
 
 bool is_chain_index(Use use) { return is_access_chain(use.inst()) && use.word() > 0; }
@@ -65,22 +62,22 @@ bool takes_any_data(Inst inst, uint32_t word) {
     const InstructionSet set = inst.module().instruction_set(inst[0]);
     return set == InstructionSet::Glsl || set == InstructionSet::OpenCl;
   }
-  if (opcode_between(inst, spv::OpGroupNonUniformElect, spv::OpGroupNonUniformQuadSwap)) {
+  if (ops::kSubgroupOps.has(inst.opcode())) {
     return subgroup_operand_is_free(inst, word);
   }
-  // Composites, images, conversions, arithmetic, comparisons, bits and derivatives are numbered in one run.
-  return opcode_between(inst, spv::OpVectorExtractDynamic, spv::OpFwidthCoarse) ||
-         opcode_between(inst, spv::OpImageSparseSampleImplicitLod, spv::OpImageSparseTexelsResident) ||
-         opcode_between(inst, spv::OpSDot, spv::OpSUDotAccSat) || is_known_atomic(inst) ||
+  constexpr OpcodeSet kOnData =
+      ops::kCompositeOps | ops::kComputations | ops::kDerivatives | ops::kImageOps | ops::kSparseImageReads;
+  return kOnData.has(inst.opcode()) || is_known_atomic(inst) ||
+         inst.is(spv::OpSDot, spv::OpUDot, spv::OpSUDot, spv::OpSDotAccSat, spv::OpUDotAccSat, spv::OpSUDotAccSat) ||
          inst.is(spv::OpStore, spv::OpPhi, spv::OpFunctionCall, spv::OpReturnValue, spv::OpBranchConditional,
-                 spv::OpSwitch, spv::OpCopyLogical, spv::OpImageSparseRead);
+                 spv::OpSwitch, spv::OpCopyLogical, spv::OpImageSparseTexelsResident);
 }
 
 // An initialiser or a constant image offset.
 bool takes_any_constant(Use use) {
   const Inst inst = use.inst();
-  return inst.is(spv::OpVariable) || (inst.role(use.word()) == Role::FixedId && inst.is_understood() &&
-                                      opcode_between(inst, spv::OpImageSampleImplicitLod, spv::OpImageDrefGather));
+  return inst.is(spv::OpVariable) ||
+         (inst.role(use.word()) == Role::FixedId && inst.is_understood() && ops::kImageLookups.has(inst.opcode()));
 }
 
 bool has_top_bit_set(Inst constant) {
@@ -114,8 +111,7 @@ bool may_replace_with(Use use, Inst value) {
 bool ignores_signedness(Use use) {
   const Inst inst = use.inst();
   if (inst.is(spv::OpAccessChain)) return use.word() > 0;
-  return opcode_between(inst, spv::OpIEqual, spv::OpSLessThanEqual) ||
-         opcode_between(inst, spv::OpShiftRightLogical, spv::OpNot) ||
+  return (ops::kIntegerComparisons | ops::kShifts | ops::kBitwiseOps).has(inst.opcode()) ||
          inst.is(spv::OpSNegate, spv::OpIAdd, spv::OpISub, spv::OpIMul, spv::OpSDiv, spv::OpSRem, spv::OpSMod);
 }
 
@@ -141,7 +137,8 @@ bool selects_descriptor(Use use) {
 bool has_forbidden_values(Use use) {
   const Inst inst = use.inst();
   const uint32_t word = use.word();
-  if (is_shift(inst) || inst.is(spv::OpVectorExtractDynamic, spv::OpUDiv, spv::OpUMod)) return word == 1;
+  if (ops::kShifts.has(inst.opcode()) || inst.is(spv::OpVectorExtractDynamic, spv::OpUDiv, spv::OpUMod))
+    return word == 1;
   if (inst.is(spv::OpVectorInsertDynamic)) return word == 2;
   if (inst.is(spv::OpBitFieldInsert)) return word >= 2;
   if (inst.is(spv::OpBitFieldSExtract, spv::OpBitFieldUExtract)) return word >= 1;

@@ -5,8 +5,8 @@
 
 #include "ir/annotations.h"
 #include "ir/constants.h"
-#include "ir/opcode_range.h"
 #include "ir/opcodes.h"
+#include "spirv/opcode_sets.h"
 
 namespace morph {
 namespace {
@@ -18,15 +18,15 @@ bool is_constant_below(Inst constant, uint32_t limit) { return index_value(const
 
 // Whether defined operands are all that it needs for a defined result.
 bool is_total(Inst inst) {
-  if (inst.is(spv::OpShiftLeftLogical, spv::OpShiftRightLogical, spv::OpShiftRightArithmetic)) {
+  if (ops::kShifts.has(inst.opcode())) {
     return is_constant_below(inst.def(1), inst.type().width());
   }
   if (inst.is(spv::OpVectorShuffle)) return std::ranges::count(inst.operands(2), kUndefinedLane) == 0;
   return is_constant(inst) || (is_spec_constant(inst) && !inst.is(spv::OpSpecConstantOp)) ||
-         opcode_between(inst, spv::OpCompositeConstruct, spv::OpTranspose) ||
-         opcode_between(inst, spv::OpSNegate, spv::OpFMul) ||
-         opcode_between(inst, spv::OpVectorTimesScalar, spv::OpFUnordGreaterThanEqual) ||
-         opcode_between(inst, spv::OpBitwiseOr, spv::OpNot) ||
+         (ops::kCompositeOps.has(inst.opcode()) && !ops::kLaneSelections.has(inst.opcode())) ||
+         (ops::kSumsAndProducts | ops::kLinearProducts | ops::kExtendedArithmetic | ops::kRelationalOps |
+          ops::kBitwiseOps)
+             .has(inst.opcode()) ||
          inst.is(spv::OpPhi, spv::OpBitcast, spv::OpConvertSToF, spv::OpConvertUToF, spv::OpSConvert, spv::OpUConvert,
                  spv::OpBitReverse, spv::OpBitCount);
 }

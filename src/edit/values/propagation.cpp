@@ -1,16 +1,14 @@
 #include "edit/values/propagation.h"
 
 #include "ir/annotations.h"
-#include "ir/opcode_range.h"
+#include "spirv/opcode_sets.h"
 
 namespace morph::kinds {
 
 bool is_propagatable(Inst inst) {
-  const bool listed = opcode_between(inst, spv::OpVectorExtractDynamic, spv::OpTranspose) ||
-                      opcode_between(inst, spv::OpConvertFToU, spv::OpQuantizeToF16) ||
-                      opcode_between(inst, spv::OpBitcast, spv::OpBitCount) ||
-                      inst.is(spv::OpUndef, spv::OpAccessChain, spv::OpInBoundsAccessChain, spv::OpArrayLength,
-                              spv::OpSatConvertSToU, spv::OpSatConvertUToS, spv::OpCopyLogical);
+  const bool listed =
+      ((ops::kCompositeOps | ops::kComputations).has(inst.opcode()) && !ops::kPointerConversions.has(inst.opcode())) ||
+      inst.is(spv::OpUndef, spv::OpAccessChain, spv::OpInBoundsAccessChain, spv::OpArrayLength, spv::OpCopyLogical);
   return listed && (own_effects(inst) & ~effect::kNeedsGuard) == 0;
 }
 

@@ -6,6 +6,7 @@
 
 #include "analysis/type_traits.h"
 #include "ir/constants.h"
+#include "spirv/opcode_sets.h"
 
 namespace morph::kinds::arithmetic {
 namespace {
@@ -237,14 +238,14 @@ class Draughtsman {
     const spv::Op opcode = to_opcode(token.code);
     const std::span<const Value> data = std::span(values).subspan(opcode == spv::OpSelect ? 1 : 0);
     Shape shape = common_shape(data);
-    if (opcode >= spv::OpVectorShuffle && opcode <= spv::OpCompositeInsert) return composite(token, values, shape);
-    if (opcode >= spv::OpBitFieldInsert && opcode <= spv::OpBitCount) return bit_field(opcode, values);
+    if (ops::kCompositeOps.has(opcode)) return composite(token, values, shape);
+    if (ops::kBitFieldOps.has(opcode) || opcode == spv::OpBitCount) return bit_field(opcode, values);
     if (opcode == spv::OpSelect) return operation(opcode, shape, cast_all(data, shape, {values[0].operand}));
     if (opcode == spv::OpUDiv || opcode == spv::OpUMod) {
       shape.sort = Sort::Unsigned;
       return operation(opcode, shape, cast_all(data, shape));
     }
-    const bool compares = opcode >= spv::OpIEqual && opcode <= spv::OpSLessThanEqual;
+    const bool compares = ops::kIntegerComparisons.has(opcode);
     return operation(opcode, compares ? Shape{Sort::Bool, 1, shape.lanes} : shape, typed_all(data, shape));
   }
 
@@ -281,7 +282,7 @@ class Draughtsman {
 
   Value glsl(Token token, const Values& values) {
     const Shape shape = common_shape(values);
-    fit(shape.width == 32 || token.code < GLSLstd450FindILsb || token.code > GLSLstd450FindUMsb);
+    fit(shape.width == 32 || !ops::kGlslBitSearches.has(token.code));
     return extended(token, shape, typed_all(values, shape));
   }
 

@@ -1,15 +1,12 @@
-#include "ir/opcode_range.h"
 #include "kinds/proposer.h"
+#include "spirv/opcode_sets.h"
 
 namespace morph::kinds::add_image_sample_unused_components {
 namespace {
 
 using Step = pb::TransformationAddImageSampleUnusedComponents;
 
-bool is_sample(Inst inst) {
-  return opcode_between(inst, spv::OpImageSampleImplicitLod, spv::OpImageSampleProjDrefExplicitLod) ||
-         opcode_between(inst, spv::OpImageSparseSampleImplicitLod, spv::OpImageSparseSampleProjDrefExplicitLod);
-}
+bool is_sample(Inst inst) { return (ops::kImageSamples | ops::kSparseImageSamples).has(inst.opcode()); }
 
 Checked<Inst> check(const State& state, const Step& step) {
   const Inst sample = find_inst(state.module, step.instruction_descriptor());

@@ -1,7 +1,7 @@
 #include "edit/values/expansion.h"
 #include "ir/annotations.h"
-#include "ir/opcode_range.h"
 #include "kinds/proposer.h"
+#include "spirv/opcode_sets.h"
 
 namespace morph::kinds::replace_linear_algebra_instruction {
 namespace {
@@ -133,7 +133,7 @@ struct Plan {
 };
 
 bool is_linear_algebra(Inst inst) {
-  const bool has_opcode = inst.is(spv::OpTranspose) || opcode_between(inst, spv::OpVectorTimesScalar, spv::OpDot);
+  const bool has_opcode = inst.is(spv::OpTranspose) || ops::kLinearProducts.has(inst.opcode());
   // Cooperative matrices and bfloat16 have some of these opcodes too.
   return has_opcode && inst.type().scalar().is_float() && inst.def(0).type().scalar() == inst.type().scalar();
 }

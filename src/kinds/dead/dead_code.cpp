@@ -6,6 +6,7 @@
 #include "edit/drafts/typing_rules.h"
 #include "edit/values/new_uses.h"
 #include "kinds/value_parts/synonym_steps.h"
+#include "spirv/opcode_sets.h"
 
 namespace morph::kinds {
 namespace {
@@ -46,19 +47,22 @@ uint32_t arity_of(const Operation& operation) {
 
 Refusal check_operation(const State& state, const Operation& operation) {
   const spv::Op opcode = operation.opcode;
-  REQUIRE(opcode == spv::OpExtInst || (operation.glsl == 0 && opcode <= spv::OpBitCount), "wrong_opcode");
+  REQUIRE(opcode == spv::OpExtInst || (operation.glsl == 0 && !ops::kDerivatives.has(opcode)), "wrong_opcode");
   REQUIRE(operation.operands.size() == arity_of(operation), "wrong_count");
   REQUIRE(is_typed_arithmetic(operation), "wrong_type");
   REQUIRE(opcode != spv::OpBitcast || operation.result != operation.operand(0), "wrong_type");
   const auto is_material = [&](Type type) { return state.analyses.traits(type).is_material(); };
   REQUIRE(is_material(operation.result) && std::ranges::all_of(operation.operands, is_material), "type_is_not_data");
-  const bool is_for_shaders = opcode == spv::OpExtInst || opcode == spv::OpQuantizeToF16 ||
-                              (opcode >= spv::OpBitFieldInsert && opcode <= spv::OpBitReverse);
+  const bool is_for_shaders =
+      opcode == spv::OpExtInst || opcode == spv::OpQuantizeToF16 || ops::kBitFieldOps.has(opcode);
   REQUIRE(!is_for_shaders || !is_kernel(state.module), "instruction_not_allowed_in_stage");
   return {};
 }
 
-spv::Op any_arithmetic_opcode(Random& random) { return to_opcode(random.between(spv::OpConvertFToU, spv::OpBitCount)); }
+spv::Op any_arithmetic_opcode(Random& random) {
+  static const Words opcodes = ops::kComputations.members();
+  return to_opcode(random.pick(opcodes));
+}
 
 Inst any_dead_inst(Proposer& p, const Sampler::Filter& accept) {
   constexpr uint32_t kMostLookedAt = 32;

@@ -12,7 +12,7 @@ uint32_t arity_of(const Operation& operation);
 // Whether any function of the module may hold it: arithmetic, with no derivative, on types that it can compute with.
 Refusal check_operation(const State& state, const Operation& operation);
 
-// From the run of core opcodes that holds all such arithmetic, and more besides.
+// From a set that holds all such arithmetic, and more besides.
 spv::Op any_arithmetic_opcode(Random& random);
 
 // An instruction in a dead block, or nothing after a few misses.

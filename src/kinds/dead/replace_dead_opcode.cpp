@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "ir/annotations.h"
-#include "ir/opcode_range.h"
 #include "kinds/dead/dead_code.h"
+#include "spirv/opcode_sets.h"
 
 namespace morph::kinds::replace_dead_opcode {
 namespace {
@@ -40,7 +40,7 @@ void apply(State& state, const Step& step, const Inst& inst) {
 }
 
 void propose(Proposer& p) {
-  const Inst inst = any_dead_inst(p, [](Inst one) { return opcode_between(one, spv::OpConvertFToU, spv::OpBitCount); });
+  const Inst inst = any_dead_inst(p, [](Inst one) { return ops::kComputations.has(one.opcode()); });
   const Checked<Operation> old = check_old(p.state, inst);
   for (int tries = 0; tries < 32 && !old.refusal; ++tries) {
     const spv::Op opcode = any_arithmetic_opcode(p.random);

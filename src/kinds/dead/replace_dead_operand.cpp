@@ -1,6 +1,6 @@
 #include "edit/values/new_uses.h"
-#include "ir/opcode_range.h"
 #include "kinds/dead/dead_code.h"
+#include "spirv/opcode_sets.h"
 
 namespace morph::kinds::replace_dead_operand {
 namespace {
@@ -28,7 +28,7 @@ void apply(State& state, const Step& step, const Use& use) {
 bool could_count_a_loop(Use use) {
   const Inst inst = use.inst();
   return inst.def(use.word()).type().is_int() &&
-         (inst.is(spv::OpPhi, spv::OpStore) || opcode_between(inst, spv::OpIEqual, spv::OpSLessThanEqual));
+         (inst.is(spv::OpPhi, spv::OpStore) || ops::kIntegerComparisons.has(inst.opcode()));
 }
 
 void propose(Proposer& p) {

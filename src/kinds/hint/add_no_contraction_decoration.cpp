@@ -1,13 +1,15 @@
-#include "ir/opcode_range.h"
 #include "kinds/hint/decorating.h"
 #include "kinds/proposer.h"
+#include "spirv/opcode_sets.h"
 
 namespace morph::kinds::add_no_contraction_decoration {
 namespace {
 
 using Step = pb::TransformationAddNoContractionDecoration;
 
-bool takes_decoration(Inst inst) { return opcode_between(inst, spv::OpSNegate, spv::OpLogicalNot); }
+bool takes_decoration(Inst inst) {
+  return (ops::kArithmetic | ops::kFloatTests | ops::kBooleanOps).has(inst.opcode()) || inst.is(spv::OpAny, spv::OpAll);
+}
 
 Checked<> check(const State& state, const Step& step) {
   // It has decorations of its own for this, and forbids the old one.

@@ -1,6 +1,6 @@
-#include "ir/opcode_range.h"
 #include "kinds/hint/decorating.h"
 #include "kinds/proposer.h"
+#include "spirv/opcode_sets.h"
 
 namespace morph::kinds::add_relaxed_decoration {
 namespace {
@@ -8,11 +8,9 @@ namespace {
 using Step = pb::TransformationAddRelaxedDecoration;
 
 bool is_numeric(Inst inst) {
-  return opcode_between(inst, spv::OpVectorExtractDynamic, spv::OpVectorShuffle) || inst.is(spv::OpTranspose) ||
-         opcode_between(inst, spv::OpConvertFToU, spv::OpFConvert) ||
-         opcode_between(inst, spv::OpSNegate, spv::OpSMulExtended) ||
-         opcode_between(inst, spv::OpShiftRightLogical, spv::OpBitCount) ||
-         opcode_between(inst, spv::OpAtomicLoad, spv::OpAtomicXor);
+  return (ops::kLaneSelections | ops::kNumberConversions | ops::kArithmetic | ops::kBitOps | ops::kAtomics)
+             .has(inst.opcode()) ||
+         inst.is(spv::OpTranspose);
 }
 
 Checked<> check(const State& state, const Step& step) {

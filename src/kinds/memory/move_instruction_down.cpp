@@ -1,8 +1,8 @@
 #include <spirv/unified1/GLSL.std.450.h>
 
 #include "edit/values/reordering.h"
-#include "ir/opcode_range.h"
 #include "kinds/proposer.h"
+#include "spirv/opcode_sets.h"
 
 namespace morph::kinds::move_instruction_down {
 namespace {
@@ -24,13 +24,12 @@ struct Motion {
 Motion motion_of(const State& state, Inst inst) {
   const auto relevant = [&](uint32_t word) { return !state.facts.irrelevant_pointees.contains(inst[word]); };
   if (inst.is(spv::OpNop, spv::OpUndef, spv::OpAccessChain, spv::OpInBoundsAccessChain, spv::OpCopyLogical) ||
-      opcode_between(inst, spv::OpVectorExtractDynamic, spv::OpTranspose) ||
-      opcode_between(inst, spv::OpConvertFToU, spv::OpBitCount)) {
+      (ops::kCompositeOps | ops::kComputations).has(inst.opcode())) {
     return {Motion::Computes};
   }
   if (inst.is(spv::OpExtInst) && state.module.instruction_set(inst[0]) == InstructionSet::Glsl) {
     if (inst[1] == GLSLstd450Modf || inst[1] == GLSLstd450Frexp) return {Motion::Accesses, false, relevant(3)};
-    const bool interpolates = inst[1] >= GLSLstd450InterpolateAtCentroid && inst[1] <= GLSLstd450InterpolateAtOffset;
+    const bool interpolates = ops::kGlslInterpolations.has(inst[1]);
     return {interpolates ? Motion::Accesses : Motion::Computes, interpolates};
   }
   if (inst.is(spv::OpLoad, spv::OpAtomicLoad)) return {Motion::Accesses, relevant(0)};
@@ -39,11 +38,8 @@ Motion motion_of(const State& state, Inst inst) {
     const bool both = relevant(0) && relevant(1);
     return {Motion::Accesses, both, relevant(0), both};
   }
-  if (opcode_between(inst, spv::OpAtomicExchange, spv::OpAtomicXor))
-    return {Motion::Accesses, relevant(0), relevant(0)};
-  if (opcode_between(inst, spv::OpImageSampleImplicitLod, spv::OpImageRead) ||
-      opcode_between(inst, spv::OpImageSparseSampleImplicitLod, spv::OpImageSparseDrefGather) ||
-      inst.is(spv::OpImageSparseRead)) {
+  if (ops::kAtomicUpdates.has(inst.opcode())) return {Motion::Accesses, relevant(0), relevant(0)};
+  if ((ops::kImageLookups | ops::kSparseImageReads).has(inst.opcode()) || inst.is(spv::OpImageRead)) {
     return {Motion::Accesses, true};
   }
   if (inst.is(spv::OpImageWrite)) return {Motion::Accesses, false, true};

@@ -1,7 +1,7 @@
 #include "edit/values/new_access.h"
 #include "edit/values/reordering.h"
-#include "ir/opcode_range.h"
 #include "kinds/proposer.h"
+#include "spirv/opcode_sets.h"
 
 namespace morph::kinds::replace_load_store_with_copy_memory {
 namespace {
@@ -13,8 +13,8 @@ bool ends_search(Inst inst, spv::StorageClass source) {
   if (inst.is(spv::OpControlBarrier, spv::OpMemoryBarrier, spv::OpMemoryNamedBarrier)) {
     return source == spv::StorageClassWorkgroup || source == spv::StorageClassStorageBuffer;
   }
-  return inst.is(spv::OpStore, spv::OpCopyMemory, spv::OpCopyMemorySized) ||
-         opcode_between(inst, spv::OpAtomicStore, spv::OpAtomicXor);
+  return inst.is(spv::OpStore, spv::OpCopyMemory, spv::OpCopyMemorySized, spv::OpAtomicStore) ||
+         ops::kAtomicUpdates.has(inst.opcode());
 }
 
 Words kept_operands(Inst access) {

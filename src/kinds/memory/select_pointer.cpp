@@ -4,9 +4,9 @@
 #include "analysis/memory.h"
 #include "edit/declarations/variables.h"
 #include "edit/values/new_uses.h"
-#include "ir/opcode_range.h"
 #include "kinds/value_parts/capabilities.h"
 #include "kinds/value_parts/known_values.h"
+#include "spirv/opcode_sets.h"
 
 namespace morph::kinds::select_pointer {
 namespace {
@@ -15,8 +15,7 @@ using Step = pb::TransformationSelectPointer;
 
 bool is_access(Use use) {
   const Inst inst = use.inst();
-  return use.word() == 0 &&
-         (inst.is(spv::OpLoad, spv::OpStore) || opcode_between(inst, spv::OpAtomicLoad, spv::OpAtomicXor));
+  return use.word() == 0 && (inst.is(spv::OpLoad, spv::OpStore) || ops::kAtomics.has(inst.opcode()));
 }
 
 bool leads_into_matrix(Inst pointer) {

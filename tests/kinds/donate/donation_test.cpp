@@ -64,6 +64,11 @@ TEST(Donation, EveryBundledShaderGivesLivesafeFunctionsThatKeepTheResult) {
   }
 }
 
+bool is_control(Word opcode) {
+  const OpInfo* info = op_info(opcode);
+  return info != nullptr && std::string_view(info->group) == "Control-Flow";
+}
+
 // Gives one operand a value from a like instruction, which rewires control flow too, or changes or drops an
 // instruction.
 void damage(pb::TransformationAddFunction& function, Random& random) {
@@ -72,7 +77,7 @@ void damage(pb::TransformationAddFunction& function, Random& random) {
   };
   const auto any_of_group = [&](bool control) {
     int index = any_index();
-    for (int i = 0; i < 50 && control != (function.instruction(index).opcode() >= spv::OpPhi); ++i) index = any_index();
+    for (int i = 0; i < 50 && control != is_control(function.instruction(index).opcode()); ++i) index = any_index();
     return index;
   };
   const bool control = random.coin();
