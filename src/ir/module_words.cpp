@@ -29,14 +29,25 @@ Section section_of(spv::Op opcode, const OpInfo* info) {
   return group == "Annotation" ? Section::Annotations : Section::Globals;
 }
 
-// Edits do not look after what stands between blocks, so a value that it names may have gone or moved away.
-bool names_only_earlier_ids(Inst debug, Block after) {
+// Edits do not look after the debug instructions outside a function's blocks, so a value that one names may have gone
+// or moved. `place` is the last instruction before it that is part of the function.
+bool names_only_earlier_ids(Inst debug, Inst place) {
   for (uint32_t word = 0; word < debug.size(); ++word) {
     const Inst def = debug.def(word);
     if (!debug.is_id(word) || def.is_global() || def.is(spv::OpFunction)) continue;
-    if (def.function() != after.function() || (def.block() && after.precedes(def.block()))) return false;
+    if (def.function() != place.function()) return false;
+    if (def.block() == place.block() ? place.precedes(def) : def.block() && !def.block().precedes(place.block()))
+      return false;
   }
   return true;
+}
+
+// The validator takes no variable in a function that has a non-semantic instruction between its header and its label.
+bool would_shut_out_variables(Inst debug) {
+  const Function function = debug.function();
+  if (debug.module().instruction_set(debug[0]) != InstructionSet::NonSemantic) return false;
+  const std::vector<Inst> parameters = function.parameters();
+  return function.entry().first().is(spv::OpVariable) && (parameters.empty() || parameters.back().precedes(debug));
 }
 
 }  // namespace
@@ -150,7 +161,10 @@ class Writer {
       list(BlockHandle{section});
     for (const Function function : module_.functions()) {
       const FunctionRow& row = module_.functions_[function.handle()];
-      list(row.header);
+      for (const Inst inst : module_.list(row.header)) {
+        if (!is_debug_info(inst) || (names_only_earlier_ids(inst, inst) && !would_shut_out_variables(inst)))
+          instruction(inst);
+      }
       for (const Block block : function.blocks()) list(block.handle());
       lines(row.end_lines);
       out_.push_back(Word{1} << spv::WordCountShift | spv::OpFunctionEnd);
@@ -167,7 +181,7 @@ class Writer {
       instruction(inst);
       if (!module_.insts_[inst.handle()].has_postscript) continue;
       for (const Inst debug : module_.list(module_.postscripts_.at(inst.handle()))) {
-        if (names_only_earlier_ids(debug, inst.block())) instruction(debug);
+        if (names_only_earlier_ids(debug, inst)) instruction(debug);
       }
     }
   }
