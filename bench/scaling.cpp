@@ -49,6 +49,29 @@ Table measure_large_module(const Setting& setting) {
            fmt::format("{:.1f}", ours.seconds / validating)}};
 }
 
+Row measure_many_donors(const Setting& setting) {
+  const auto cost_with = [&](size_t count) {
+    std::string list;
+    const std::vector<Path> donors = modules_in(bundled_shader_folder());
+    for (size_t at = 0; at < count; ++at) list += donors[at % donors.size()].string() + '\n';
+    const Path path = setting.scratch / "many-donors.txt";
+    write_file(path, list);
+    constexpr int kSeeds = 10;
+    double seconds = 0;
+    for (int seed = 0; seed < kSeeds; ++seed) {
+      const run::ProcessResult result =
+          must_run({setting.program, "fuzz", setting.shaders.front(), "--donors", path, "-o",
+                    setting.scratch / "variant.spv", "--seed", std::to_string(seed)});
+      seconds += result.cpu_seconds / kSeeds;
+    }
+    return seconds;
+  };
+  const double few = cost_with(88);
+  const double many = cost_with(8800);
+  return {"One variant with 8,800 donors", fmt::format("{:.0f} ms", 1000 * many),
+          fmt::format("88 donors: {:.0f} ms", 1000 * few), fmt::format("{:.1f}", many / few)};
+}
+
 }  // namespace
 
 int generate_only(const Path& shader, const Path& donors, uint32_t steps) {
@@ -77,6 +100,7 @@ Table measure_scaling(const Setting& setting) {
   table.push_back({"100,000 steps, validation aside", fmt::format("{:.2f} s, {:.0f} MiB", many.seconds, many.mebibytes),
                    fmt::format("10,000 steps: {:.3f} s, {:.0f} MiB", few.seconds, few.mebibytes),
                    fmt::format("{:.1f}, {:.1f}", many.seconds / few.seconds, many.mebibytes / few.mebibytes)});
+  table.push_back(measure_many_donors(setting));
   return table;
 }
 

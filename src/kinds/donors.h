@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -17,7 +18,12 @@ struct Donor {
 // The modules whose functions add_function's proposer may copy.
 class Donors {
  public:
+  size_t size() const { return all.size() + unread_count; }
+
   std::vector<Donor> all;
+  // Those of a large collection stay on disk, and one is read each time that it is drawn. Nothing if it is unfit.
+  size_t unread_count = 0;
+  std::function<std::optional<Module>(size_t index)> read;
 };
 
 // Why none of the donor's functions can be copied into that recipient. Nothing if one can.

@@ -82,17 +82,22 @@ class Donation {
   std::map<Id, Function> copies_;
 };
 
-}  // namespace
-
-void donate_any_function(Proposer& p) {
-  const Donors* donors = p.options.donors;
-  if (donors == nullptr || donors->all.empty() || !p.has_steps_left(kStepsForADonation)) return;
-  const Module& donor = donors->all[p.random.below(donors->all.size())].module;
+void donate_from(Proposer& p, const Module& donor) {
   if (donor.functions().empty()) return;
   Donation donation(p, p.random.percent(kLivesafePercent));
   for (int i = 0; i < kFunctionsTried; ++i) {
     if (donation.donate(Function(&donor, FunctionHandle{p.random.between(1, donor.function_rows() - 1)}))) return;
   }
+}
+
+}  // namespace
+
+void donate_any_function(Proposer& p) {
+  const Donors* donors = p.options.donors;
+  if (donors == nullptr || donors->size() == 0 || !p.has_steps_left(kStepsForADonation)) return;
+  const size_t drawn = p.random.below(donors->size());
+  if (drawn < donors->all.size()) return donate_from(p, donors->all[drawn].module);
+  if (const auto donor = donors->read(drawn - donors->all.size())) donate_from(p, *donor);
 }
 
 std::optional<std::string> why_passed_over(const Donor& donor, const State& recipient) {
