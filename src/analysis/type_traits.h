@@ -26,6 +26,7 @@ struct TypeTraits {
   uint32_t scalars = 0;
   uint32_t depth = 0;
 
+  bool operator==(const TypeTraits&) const = default;
   // A value of it can be loaded whole and copied.
   bool is_data() const { return !opaque && !pointer && !runtime_sized && !storage_only; }
   // It can also be spelt as a constant, and given to a new variable, parameter or member.
@@ -37,7 +38,7 @@ class TypeTraitsCache {
   TypeTraits of(Type type);
 
  private:
-  // By instruction index. A type's traits never change, and depth 0 marks the ones not yet known.
+  // By instruction index. Depth 0 marks the ones not yet known. A step that changes traits resets the analyses.
   std::vector<TypeTraits> traits_;
 };
 

@@ -93,9 +93,10 @@ int fuzz(FuzzArguments& arguments) {
     options.seed = first_seed + i;
     const Variant variant = generate(original, options);
     const Path path = variant_path(arguments, options.seed);
-    write_variant(original, variant, path);
     const Path inputs_path = bound_inputs.empty() ? Path() : Path(path).replace_extension(".inputs.json");
-    if (!inputs_path.empty()) write_file(inputs_path, bound_inputs);
+    std::vector<FileContent> beside;
+    if (!inputs_path.empty()) beside.push_back({inputs_path, bound_inputs});
+    write_variant(original, variant, path, beside);
     const int steps = variant.log.transformation_size();
     if (arguments.json) {
       variants.push_back({{"module", path},

@@ -3,8 +3,11 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <array>
+#include <csignal>
+#include <cstdio>
 #include <optional>
 #include <span>
+#include <system_error>
 #include <type_traits>
 #include <utility>
 
@@ -145,6 +148,19 @@ int run(int argc, char** argv) {
   return action();
 }
 
+// A full disk shows only when a buffer is flushed: in the middle of the output, or after its end.
+int run_and_flush(int argc, char** argv) {
+  try {
+    const int status = run(argc, argv);
+    if (std::fflush(stdout) != 0) throw std::system_error(errno, std::generic_category());
+    if (std::ferror(stdout) != 0) fail("standard output: cannot write");
+    return status;
+  } catch (const std::system_error& error) {
+    if (std::ferror(stdout) != 0) fail("standard output: cannot write: {}", error.code().message());
+    throw;
+  }
+}
+
 }  // namespace
 
 ProgramDescription describe_program() {
@@ -158,8 +174,10 @@ ProgramDescription describe_program() {
 }  // namespace morph::cli
 
 int main(int argc, char** argv) {
+  // A write past `ulimit -f` then fails as on a full disk, with a message and with nothing left behind.
+  std::signal(SIGXFSZ, SIG_IGN);
   try {
-    return morph::cli::run(argc, argv);
+    return morph::cli::run_and_flush(argc, argv);
   } catch (const std::bad_alloc&) {
     std::fputs("spirv-morph: out of memory\n", stderr);
     return 1;

@@ -8,7 +8,6 @@
 
 #include "base/error.h"
 #include "cli/interrupt.h"
-#include "log/log_file.h"
 #include "run/process/process.h"
 #include "spirv/environment.h"
 #include "spirv/module_file.h"
@@ -93,8 +92,7 @@ ShrinkResult run_shrink_session(const Original& original, const Log& log, Shrink
   session.options.cancel = &catch_interrupts();
   const bool is_terminal = isatty(STDERR_FILENO) != 0;
   session.options.on_progress = [&](const Variant& best, uint32_t tests) {
-    write_logs(session.output, best.log);
-    write_module_file(session.output, best.words);
+    write_files(variant_files(best, session.output));
     fmt::print(stderr, "{} steps after {} tests{}", best.log.transformation_size(), tests,
                is_terminal ? "\033[K\r" : "\n");
   };

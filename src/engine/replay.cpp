@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "analysis/verifier.h"
 #include "base/error.h"
 #include "base/limits.h"
 #include "kinds/registry.h"
@@ -44,7 +45,9 @@ Replay replay(const Original& original, const Log& log, const ReplayOptions& opt
       result.warnings.push_back({index, kind, rule});
     }
     if (!options.validate_each_step) continue;
-    if (const auto error = variant_error(state.module.words(), original.validator)) {
+    auto error = verification_error(state.module, state.analyses);
+    if (!error) error = variant_error(state.module.words(), original.validator);
+    if (error) {
       fail("step {} ({}) made {} invalid, which is a bug in spirv-morph: {}", index + 1, kind, original.name, *error);
     }
   }
@@ -59,14 +62,24 @@ Replay replay(const Original& original, const Log& log, const ReplayOptions& opt
   return result;
 }
 
-void write_variant(const Original& original, const Variant& variant, const Path& path) {
-  const auto error = variant_error(variant.words, original.validator);
-  write_logs(path, variant.log);
-  if (error) {
+std::vector<FileContent> variant_files(const Variant& variant, const Path& path) {
+  std::vector<FileContent> files = log_files(path, variant.log);
+  files.push_back(module_file(path, variant.words));
+  return files;
+}
+
+void write_variant(const Original& original, const Variant& variant, const Path& path,
+                   const std::vector<FileContent>& beside) {
+  if (const auto error = variant_error(variant.words, original.validator)) {
+    write_logs(path, variant.log);
+    // An earlier variant would pass for this log's.
+    if (std::filesystem::is_regular_file(path)) std::filesystem::remove(path);
     fail("the variant of {} is invalid, which is a bug in spirv-morph; please report it with {}: {}", original.name,
          log_path_for(path).string(), *error);
   }
-  write_module_file(path, variant.words);
+  std::vector<FileContent> files = variant_files(variant, path);
+  files.insert(files.end(), beside.begin(), beside.end());
+  write_files(files);
 }
 
 }  // namespace morph

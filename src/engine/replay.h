@@ -36,15 +36,19 @@ State starting_state(const Original& original, const Log& log);
 struct ReplayOptions {
   // Only the first steps.
   uint32_t max_steps = UINT32_MAX;
-  // Validates after each step, and throws Error at the first one that leaves the module invalid.
+  // Verifies and validates after each step, and throws Error at the first one that leaves a fault.
   bool validate_each_step = false;
 };
 
 // Applies each step whose check passes, and skips the rest.
 Replay replay(const Original& original, const Log& log, const ReplayOptions& options = {});
 
-// Validates the variant, then writes it and both forms of its log. An invalid one is our bug: only the logs are
-// written, and it throws Error.
-void write_variant(const Original& original, const Variant& variant, const Path& path);
+// The module and both forms of its log.
+std::vector<FileContent> variant_files(const Variant& variant, const Path& path);
+
+// Validates the variant, then writes its files together with those in `beside`. An invalid one is our bug: only the
+// logs are left, and it throws Error.
+void write_variant(const Original& original, const Variant& variant, const Path& path,
+                   const std::vector<FileContent>& beside = {});
 
 }  // namespace morph

@@ -1,11 +1,11 @@
 #include "log/log_file.h"
 
 #include <google/protobuf/util/json_util.h>
-#include <google/protobuf/wire_format_lite.h>
 
 #include "base/error.h"
 #include "base/json_shape.h"
 #include "base/limits.h"
+#include "log/wire.h"
 
 namespace morph {
 namespace {
@@ -13,6 +13,7 @@ namespace {
 void parse_json(std::string_view text, google::protobuf::Message& message, std::string_view name, const char* what) {
   try {
     check_json_shape(text, kMaxSteps);
+    check_json_has_no_null(text);
   } catch (const Error& error) {
     fail("{}: {}", name, error.what());
   }
@@ -30,12 +31,11 @@ bool starts_like_json(std::string_view bytes) {
 
 // A step can be two bytes in a file and forty in memory, so they are counted before any is read.
 bool has_too_many_steps(std::string_view wire) {
-  using Wire = google::protobuf::internal::WireFormatLite;
   google::protobuf::io::CodedInputStream in(reinterpret_cast<const uint8_t*>(wire.data()),
                                             static_cast<int>(wire.size()));
   uint32_t steps = 0;
-  for (uint32_t tag = in.ReadTag(); steps <= kMaxSteps && Wire::SkipField(&in, tag); tag = in.ReadTag()) {
-    if (Wire::GetTagFieldNumber(tag) == Log::kTransformationFieldNumber) ++steps;
+  for (uint32_t tag = in.ReadTag(); steps <= kMaxSteps && skip_value(in, tag); tag = in.ReadTag()) {
+    if (field_number_of(tag) == Log::kTransformationFieldNumber) ++steps;
   }
   return steps > kMaxSteps;
 }
@@ -51,7 +51,7 @@ Log decode_log(std::string_view bytes, std::string_view name) {
   const bool is_binary = log.ParseFromArray(bytes.data(), static_cast<int>(bytes.size())) &&
                          (log.has_provenance() || log.transformation_size() > 0);
   if (!is_binary) {
-    if (!starts_like_json(bytes)) fail("{}: not a log of steps, or cut off", name);
+    if (!starts_like_json(bytes) && wide_encoding_of(bytes).empty()) fail("{}: not a log of steps, or cut off", name);
     log.Clear();
     parse_json(bytes, log, name, "a log of steps");
   }
@@ -66,11 +66,10 @@ Log read_log(const Path& path) { return decode_log(read_file(path, kMaxLogBytes)
 
 Path log_path_for(Path module_path) { return module_path.replace_extension(".transformations"); }
 
-void write_logs(const Path& module_path, const Log& log) {
+std::vector<FileContent> log_files(const Path& module_path, const Log& log) {
   const Path path = log_path_for(module_path);
   const std::string wire = log.SerializeAsString();
-  write_file(path, wire);
-  write_file(path.string() + "_json", log_as_json(log, wire));
+  return {{path, wire}, {path.string() + "_json", log_as_json(log, wire)}};
 }
 
 pb::FactSequence read_facts(const Path& path) {

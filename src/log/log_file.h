@@ -17,8 +17,9 @@ Log read_log(const Path& path);
 // `wire` is the log's binary form.
 std::string log_as_json(const Log& log, std::string_view wire);
 inline std::string log_as_json(const Log& log) { return log_as_json(log, log.SerializeAsString()); }
-// Writes <stem>.transformations and <stem>.transformations_json beside a module.
-void write_logs(const Path& module_path, const Log& log);
+// <stem>.transformations and <stem>.transformations_json, which go beside a module.
+std::vector<FileContent> log_files(const Path& module_path, const Log& log);
+inline void write_logs(const Path& module_path, const Log& log) { write_files(log_files(module_path, log)); }
 Path log_path_for(Path module_path);
 
 // A FactSequence as JSON. Throws Error.

@@ -1,14 +1,13 @@
 // Writes a log in protobuf's JSON mapping, one step to a line. protobuf's own printer takes longer than generating the
 // steps does, and steps hold nothing but numbers, flags and messages, so their wire form is transcribed directly.
 
-#include <google/protobuf/io/coded_stream.h>
 #include <google/protobuf/util/json_util.h>
-#include <google/protobuf/wire_format_lite.h>
 
 #include <utility>
 
 #include "base/error.h"
 #include "log/log_file.h"
+#include "log/wire.h"
 
 namespace morph {
 namespace {
@@ -24,8 +23,10 @@ class JsonTranscriber {
   // The steps come first on the wire, and this stops after them.
   std::string steps() {
     put("{\"transformation\": [");
-    const uint32_t tag = Wire::MakeTag(Log::kTransformationFieldNumber, Wire::WIRETYPE_LENGTH_DELIMITED);
-    for (bool first = true; in_.ReadTag() == tag; first = false) {
+    const auto is_step = [](uint32_t tag) {
+      return field_number_of(tag) == Log::kTransformationFieldNumber && wire_type_of(tag) == WireType::Delimited;
+    };
+    for (bool first = true; is_step(in_.ReadTag()); first = false) {
       put(first ? "\n  " : ",\n  ");
       message(*pb::Transformation::descriptor());
     }
@@ -35,7 +36,6 @@ class JsonTranscriber {
 
  private:
   using Field = google::protobuf::FieldDescriptor;
-  using Wire = google::protobuf::internal::WireFormatLite;
 
   void put(char c) { text_.push_back(c); }
   void put(std::string_view text) {
@@ -49,12 +49,11 @@ class JsonTranscriber {
     put('{');
     const Field* open = nullptr;
     while (const uint32_t tag = in_.ReadTag()) {
-      const Field* field = type.FindFieldByNumber(Wire::GetTagFieldNumber(tag));
+      const Field* field = type.FindFieldByNumber(field_number_of(tag));
       const Field::Type sort = field != nullptr ? field->type() : Field::TYPE_GROUP;
       const bool delimited = field != nullptr && (field->is_repeated() || sort == Field::TYPE_MESSAGE);
-      if (field == nullptr ||
-          Wire::GetTagWireType(tag) != (delimited ? Wire::WIRETYPE_LENGTH_DELIMITED : Wire::WIRETYPE_VARINT)) {
-        Wire::SkipField(&in_, tag);
+      if (field == nullptr || wire_type_of(tag) != (delimited ? WireType::Delimited : WireType::Varint)) {
+        skip_value(in_, tag);
         continue;
       }
       start_value(std::exchange(open, field), *field);

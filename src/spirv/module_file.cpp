@@ -30,6 +30,9 @@ Words decode_binary(std::string_view bytes, std::string_view name) {
 }
 
 Words decode_text(std::string_view bytes, std::string_view name, const std::string& target_env) {
+  if (const std::string_view encoding = wide_encoding_of(bytes); !encoding.empty()) {
+    fail("{}: no SPIR-V binary (no magic number), and perhaps text in {}; save assembly as UTF-8", name, encoding);
+  }
   if (bytes.find('\0') != std::string_view::npos) {
     fail("{}: neither a SPIR-V binary (no magic number) nor assembly text in UTF-8", name);
   }
@@ -50,12 +53,10 @@ Words read_module_file(const Path& path, const std::string& target_env) {
   return decode_module(read_file(path, kMaxModuleBytes), path.string(), target_env);
 }
 
-void write_module_file(const Path& path, std::span<const Word> module) {
-  if (path.extension() == ".spvasm") {
-    write_file(path, disassemble(module));
-  } else {
-    write_file(path, bytes_of(module));
-  }
+FileContent module_file(const Path& path, std::span<const Word> module) {
+  return {path, path.extension() == ".spvasm" ? disassemble(module) : std::string(bytes_of(module))};
 }
+
+void write_module_file(const Path& path, std::span<const Word> module) { write_files({module_file(path, module)}); }
 
 }  // namespace morph

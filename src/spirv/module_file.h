@@ -13,6 +13,7 @@ Words decode_module(std::string_view bytes, std::string_view name, const std::st
 Words read_module_file(const Path& path, const std::string& target_env = "");
 
 // Assembly text if the name ends in .spvasm, else a binary.
+FileContent module_file(const Path& path, std::span<const Word> module);
 void write_module_file(const Path& path, std::span<const Word> module);
 
 }  // namespace morph

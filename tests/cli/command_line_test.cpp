@@ -160,6 +160,60 @@ TEST_F(CommandLine, BadInputGetsOneLineThatNamesTheCause) {
   succeeds("test ! -e v.spv");
 }
 
+TEST_F(CommandLine, JsonWithANullOrInAWideEncodingIsRefusedForThatCause) {
+  succeeds("morph fuzz in.spv -o v.spv --seed 1 --steps 30");
+  const std::string replay = " > log && morph replay in.spv log -o a.spv";
+  write("null", "{\"transformation\": [\n{\"splitBlock\": {\"freshId\": null}}]}");
+  refuses("cat null" + replay, "log: line 2 has a null");
+  refuses("echo '{\"provenance\":null}'" + replay, "log: line 1 has a null");
+  succeeds("echo '{\"provenance\": {\"toolVersion\": \"null\"}, transformation: [{add_constant_null: {}}]}'" + replay);
+  for (const std::string encoding : {"UTF-16", "UTF-16LE", "UTF-16BE", "UTF-32", "UTF-32LE", "UTF-32BE"}) {
+    refuses(fmt::format("iconv -t {} v.transformations_json{}", encoding, replay),
+            "log: it is text in " + encoding.substr(0, 6));
+  }
+  refuses("echo in.spv | iconv -t UTF-16 > list && morph fuzz in.spv -o a.spv --donors list",
+          "list: it is text in UTF-16");
+  refuses("echo OpNop | iconv -t UTF-16 > a.spvasm && morph fuzz a.spvasm -o a.spv", "text in UTF-16");
+  refuses("iconv -t UTF-16 in.facts > wide && morph fuzz in.spv -o a.spv --facts wide", "wide: it is text in UTF-16");
+  refuses("sed -i 's/\"binding\": 1/\"binding\": null/' in.facts && morph fuzz in.spv -o a.spv", "has a null");
+}
+
+TEST_F(CommandLine, OutputThatCannotBeWrittenIsAnError) {
+  // The first fits in the buffer of standard output, and the second does not.
+  for (const std::string arguments : {"fuzz in.spv -o v.spv --steps 5 --json", "kinds --json", "run in.spv --json"}) {
+    refuses("morph " + arguments + " > /dev/full", "standard output: cannot write: No space left on device");
+  }
+  refuses("morph --version > /dev/full", "standard output: cannot write");
+}
+
+TEST_F(CommandLine, AVariantAndItsLogsAreReplacedTogetherOrNotAtAll) {
+  succeeds("mkdir out && morph fuzz in.spv -o out/v.spv --seed 1 --steps 1 && cp -r out before");
+  // The limit is 2 KiB, which the logs of one step are within, and the module is not.
+  refuses("ulimit -f 4 && morph fuzz in.spv -o out/v.spv --seed 2 --steps 1",
+          "out/v.spv: cannot write: File too large");
+  succeeds("diff -r before out");
+}
+
+TEST_F(CommandLine, ALargeCollectionOfDonorsIsReadOnlyAsItIsDrawn) {
+  const auto list_of = [](size_t count, const std::string& name) {
+    return fmt::format("yes {} | head -n {} > list && ", name, count);
+  };
+  const std::string fuzz = "morph fuzz in.spv --seed 1 --steps 300 --kind add_function --donors list -o ";
+  succeeds(list_of(kMostDonorsReadAtOnce, "in.spv") + fuzz + "few.spv");
+  EXPECT_EQ(succeeds(list_of(100 * kMostDonorsReadAtOnce, "in.spv") + fuzz + "many.spv").find("Warning"),
+            std::string::npos);
+  EXPECT_GT(Module(read_module_file(folder_ / "many.spv")).function_rows(),
+            Module(read_module_file(folder_ / "in.spv")).function_rows());
+
+  succeeds("head -c -4 in.spv > bad.spv");
+  refuses(list_of(kMostDonorsReadAtOnce, "bad.spv") + fuzz + "v.spv", "bad.spv: not valid");
+  const std::string bad_ones = list_of(kMostDonorsReadAtOnce + 1, "bad.spv");
+  EXPECT_NE(succeeds(bad_ones + fuzz + "v.spv").find("passing over a donor: \"bad.spv: not valid"), std::string::npos);
+  EXPECT_EQ(
+      succeeds(bad_ones + "morph fuzz in.spv --kind split_block --steps 5 --donors list -o v.spv").find("bad.spv"),
+      std::string::npos);
+}
+
 TEST_F(CommandLine, ReplayRefusesAnotherModuleUnlessForcedAndSaysWhatItSkipped) {
   std::filesystem::copy(bundled_shader_folder() / "shared_scan.comp.spv", folder_ / "other.spv");
   succeeds("morph fuzz in.spv -o v.spv --seed 1 --steps 100");

@@ -104,6 +104,19 @@ TEST(Generate, EveryKindIsProposedExplainedAndWrittenAsProtobufWritesJson) {
   for (const RegisteredKind& entry : all_kinds()) EXPECT_TRUE(seen.contains(entry.name)) << entry.name;
 }
 
+TEST(Generate, TheJsonLogPassesOverUnknownFieldsOfEveryWireType) {
+  using namespace std::string_view_literals;
+  pb::Transformation step;
+  // Field 15 as a varint, 8 bytes, a string, a group that holds a field 1, and 4 bytes.
+  const std::string unknown("\x78\x81\x01\x79....,,,,\x7a\x02xy\x7b\x08\x09\x7c\x7d...."sv);
+  ASSERT_TRUE(step.mutable_add_type_boolean()->ParseFromString(unknown + "\x08\x07"));
+  Log log;
+  *log.add_transformation() = *log.add_transformation() = step;
+  EXPECT_EQ(
+      log_as_json(log),
+      "{\"transformation\": [\n  {\"addTypeBoolean\":{\"freshId\":7}},\n  {\"addTypeBoolean\":{\"freshId\":7}}\n]}\n");
+}
+
 TEST(Generate, FollowUpsNameKinds) {
   for (const RegisteredKind& entry : all_kinds()) {
     std::istringstream names(entry.kind->info.follow_ups);

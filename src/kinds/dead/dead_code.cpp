@@ -47,7 +47,8 @@ uint32_t arity_of(const Operation& operation) {
 
 Refusal check_operation(const State& state, const Operation& operation) {
   const spv::Op opcode = operation.opcode;
-  REQUIRE(opcode == spv::OpExtInst || (operation.glsl == 0 && !ops::kDerivatives.has(opcode)), "wrong_opcode");
+  const bool is_core = ops::kComputations.has(opcode) || opcode == spv::OpTranspose;
+  REQUIRE(opcode == spv::OpExtInst || (operation.glsl == 0 && is_core), "wrong_opcode");
   REQUIRE(operation.operands.size() == arity_of(operation), "wrong_count");
   REQUIRE(is_typed_arithmetic(operation), "wrong_type");
   REQUIRE(opcode != spv::OpBitcast || operation.result != operation.operand(0), "wrong_type");
