@@ -16,6 +16,26 @@ namespace {
 
 using Lines = std::vector<std::string>;
 
+// "<3 times: %x#>" stands for " %x0 %x1 %x2".
+std::string with_repeats_spelt_out(std::string line) {
+  static const std::regex repeat(R"(<(\d+) times:([^>]*)>)");
+  std::smatch match;
+  if (line.find(" times:") == std::string::npos || !std::regex_search(line, match, repeat)) return line;
+  std::string text = match.prefix();
+  for (int i = 0; i < std::stoi(match.str(1)); ++i) {
+    for (const char c : match.str(2)) text += c == '#' ? std::to_string(i) : std::string(1, c);
+  }
+  return text + match.suffix().str();
+}
+
+// What follows "with". To do without a comparison of results takes a reason.
+std::string flag_in(const std::string& text) {
+  for (const std::string flag : {"unchecked", "no verdict"}) {
+    if (text.starts_with(flag + " because ")) return flag;
+  }
+  return text == "lenient" || text == "overflow" ? text : "";
+}
+
 Lines lines_in(const Path& path) {
   Lines lines;
   std::istringstream text(read_file(path, kMaxTextBytes));
@@ -75,7 +95,7 @@ std::vector<StepCase> read_step_file(const Path& path) {
   Lines module;
   bool in_module = false;
   for (size_t number = 0; number < lines.size(); ++number) {
-    const std::string line = trimmed(lines[number]);
+    const std::string line = with_repeats_spelt_out(trimmed(lines[number]));
     if (line.empty() || line.starts_with('#')) continue;
     const std::string word = line.substr(0, line.find(' '));
     const std::string rest = trimmed(line.substr(word.size()));
@@ -100,7 +120,9 @@ std::vector<StepCase> read_step_file(const Path& path) {
       } else if (word == "fact") {
         current.facts.push_back(rest);
       } else if (word == "with") {
-        current.flags.push_back(rest);
+        current.flags.push_back(flag_in(rest));
+        if (current.flags.back().empty())
+          fail("{}:{}: an unknown flag, or one that lacks its reason", path.string(), number + 1);
       } else if (!current.steps.empty()) {
         current.steps.back() += ' ' + line;
       } else {

@@ -3,17 +3,21 @@
 #include <fmt/ranges.h>
 #include <gtest/gtest.h>
 
+#include <regex>
 #include <set>
+#include <sstream>
 
+#include "analysis/verifier.h"
 #include "base/error.h"
+#include "base/limits.h"
 #include "engine/diff.h"
 #include "engine/replay.h"
 #include "engine/sentence.h"
-#include "ir/verifier.h"
 #include "kinds/registry.h"
 #include "kinds/step_file.h"
 #include "run/subject.h"
 #include "spirv/environment.h"
+#include "support/places.h"
 
 namespace morph::test {
 namespace {
@@ -54,13 +58,26 @@ std::string changes_in_words(const State& before, const State& after) {
   return text;
 }
 
-void expect_sound(const Original& original, const State& state, bool compares_results) {
-  ASSERT_EQ(variant_error(state.module.words(), original.validator), std::nullopt);
-  ASSERT_EQ(verification_error(state.module), std::nullopt);
-  for (uint64_t seed = 0; compares_results && seed < 4; ++seed) {
+// Gives the reason if the interpreter has no verdict on any of the inputs that it tries.
+std::optional<std::string> expect_same_results(const Original& original, const State& state) {
+  std::optional<std::string> doubt = "";
+  for (uint64_t seed = 0; seed < 4; ++seed) {
     const run::Inputs inputs = run::make_inputs(original.state.module, {seed, 2, run::pinned_values(state.facts)});
     const run::Comparison comparison = run::judge_variant(state, inputs, run::interpret(original.state.module, inputs));
-    ASSERT_NE(comparison.verdict, run::Comparison::Verdict::Different) << comparison.detail;
+    EXPECT_NE(comparison.verdict, run::Comparison::Verdict::Different) << comparison.detail;
+    if (comparison.compared_bytes != 0) doubt.reset();
+    if (doubt) doubt = comparison.detail.empty() ? "there is no output" : comparison.detail;
+  }
+  return doubt;
+}
+
+void expect_sound(const StepCase& step_case, const Original& original, const State& state) {
+  ASSERT_EQ(variant_error(state.module.words(), original.validator), std::nullopt);
+  ASSERT_EQ(verification_error(state.module, state.analyses), std::nullopt);
+  if (step_case.has_flag("unchecked") || !state.warnings.empty()) return;
+  const auto doubt = expect_same_results(original, state);
+  if (doubt && !step_case.has_flag("no verdict")) {
+    ADD_FAILURE() << "no verdict (" << *doubt << "): give the module an output, or say 'with no verdict because ...'";
   }
 }
 
@@ -74,6 +91,8 @@ std::string outcome_of(const StepCase& step_case) {
     for (const std::string& text : step_case.steps) names.to_numbers(text, "");
     state.next_overflow_id = names.bound();
   }
+  // This fills the caches, so that the first step can leave one stale.
+  EXPECT_EQ(verification_error(state.module, state.analyses), std::nullopt);
   std::string outcome;
   for (const std::string& text : step_case.steps) {
     if (outcome.starts_with("refused")) fail("a preparing step was {}", outcome);
@@ -85,7 +104,7 @@ std::string outcome_of(const StepCase& step_case) {
     outcome = refusal ? fmt::format("refused {}\n", refusal.name) : "";
     for (const char* rule : state.warnings) outcome += fmt::format("warned {}\n", rule);
     outcome += changes_in_words(before, state);
-    if (!refusal) expect_sound(original, state, !step_case.has_flag("unchecked") && state.warnings.empty());
+    if (!refusal) expect_sound(step_case, original, state);
   }
   return outcome.empty() ? "unchanged\n" : names.to_names(outcome);
 }
@@ -126,6 +145,39 @@ TEST(Registry, MatchesTheSchemaAndEveryKindIsTestedAndExplained) {
     EXPECT_EQ(field->name(), entry.name);
     EXPECT_TRUE(tested.contains(field->name())) << entry.name << " has no case in which it applies";
   }
+}
+
+// The string literals in the C++ files under a folder that are spelt like the name of a rule.
+std::set<std::string> names_quoted_under(const Path& folder) {
+  static const std::regex name("[a-z0-9]+(_[a-z0-9]+)+");
+  std::set<std::string> names;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(source_folder() / folder)) {
+    if (entry.path().extension() != ".cpp" && entry.path().extension() != ".h") continue;
+    std::istringstream text(read_file(entry.path(), kMaxTextBytes));
+    for (std::string piece; std::getline(text, piece, '"');) {
+      if (piece.size() < 80 && std::regex_match(piece, name)) names.insert(piece);
+    }
+  }
+  return names;
+}
+
+TEST(Registry, EveryRefusalHasACase) {
+  std::set<std::string> refusals = names_quoted_under("src/edit");
+  refusals.merge(names_quoted_under("src/kinds"));
+  std::erase_if(refusals, [](const std::string& name) { return kind_named(name) != nullptr; });
+  ASSERT_GT(refusals.size(), 250U);
+
+  // Records that are too long for a .steps file have their cases in C++.
+  std::set<std::string> tested = names_quoted_under("tests/kinds");
+  for (const Path& path : step_files()) {
+    for (const StepCase& step_case : read_step_file(path)) {
+      std::istringstream expected(step_case.expected);
+      for (std::string word, name; expected >> word && (word == "refused" || word == "warned") && expected >> name;) {
+        tested.insert(name);
+      }
+    }
+  }
+  for (const std::string& name : refusals) EXPECT_TRUE(tested.contains(name)) << name << " has no case";
 }
 
 }  // namespace

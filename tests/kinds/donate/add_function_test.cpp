@@ -94,6 +94,22 @@ TEST_F(AddFunction, RefusesWhatWouldBeInvalid) {
        "block_precedes_its_dominator"},
       {"OpBranchConditional %true %a %b | %a = OpLabel | OpBranch %b | %b = OpLabel", "selection_lacks_merge"},
       {"OpBranch %a | %a = OpLabel | OpBranchConditional %true %a %b | %b = OpLabel", "cycle_is_not_a_loop"},
+      {"OpBranch %x | %a = OpLabel", "malformed_instruction"},
+      {"OpSelectionMerge %m None | OpBranchConditional %true %a %m | %a = OpLabel | OpSelectionMerge %m None | "
+       "OpBranchConditional %true %b %m | %b = OpLabel | OpBranch %m | %m = OpLabel",
+       "merge_block_is_shared"},
+      {"OpBranch %h | %h = OpLabel | OpLoopMerge %m %c None | OpBranch %a | %a = OpLabel | OpLoopMerge %n %c None | "
+       "OpBranchConditional %true %c %n | %n = OpLabel | OpBranch %m | %c = OpLabel | OpBranch %h | %m = OpLabel",
+       "continue_target_is_shared"},
+      {"OpBranch %c | %c = OpLabel | OpBranch %h | %h = OpLabel | OpLoopMerge %m %c None | OpBranch %m | %m = OpLabel",
+       "constructs_overlap"},
+      {"OpBranch %h | %h = OpLabel | OpLoopMerge %m %h None | OpBranch %m | %m = OpLabel", "loop_needs_one_back_edge"},
+      {"OpBranch %h | %h = OpLabel | OpLoopMerge %m %h None | OpBranchConditional %true %a %m | %a = OpLabel | "
+       "OpBranch %h | %m = OpLabel",
+       "back_edge_outside_continue_construct"},
+      {"OpSelectionMerge %m None | OpSwitch %x %m 0 %a 1 %b 2 %c | %a = OpLabel | OpBranch %c | %b = OpLabel | "
+       "OpBranch %m | %c = OpLabel | OpBranch %m | %m = OpLabel",
+       "branch_leaves_construct"},
   };
   for (const auto& [body, refusal] : cases) EXPECT_EQ(outcome(body), refusal) << body;
 }
