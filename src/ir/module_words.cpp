@@ -179,7 +179,7 @@ class Writer {
   void list(BlockHandle handle) {
     for (const Inst inst : module_.list(handle)) {
       instruction(inst);
-      if (!module_.insts_[inst.handle()].has_postscript) continue;
+      if (!inst.has_postscript()) continue;
       for (const Inst debug : module_.list(module_.postscripts_.at(inst.handle()))) {
         if (names_only_earlier_ids(debug, inst)) instruction(debug);
       }

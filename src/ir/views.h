@@ -121,6 +121,8 @@ class Inst : public ViewBase<InstHandle> {
   Function function() const;
   bool is_global() const;
   bool is_in_graph() const;
+  // For a terminator: whether debug instructions stand between it and the next block.
+  bool has_postscript() const;
   bool is_erased() const;
   // Within the block, the function's header or the section. A label comes before first().
   Inst next() const;

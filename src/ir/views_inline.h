@@ -28,6 +28,7 @@ inline Function Inst::function() const { return {module_, module_->blocks_[row()
 inline bool Inst::is_erased() const { return row().list == BlockHandle{}; }
 inline bool Inst::is_global() const { return !is_erased() && !function(); }
 inline bool Inst::is_in_graph() const { return !is_erased() && row().list == module_->graphs_; }
+inline bool Inst::has_postscript() const { return row().has_postscript; }
 inline Inst Inst::next() const { return {module_, row().links.next}; }
 inline Inst Inst::previous() const { return {module_, row().links.previous}; }
 inline bool Inst::precedes(Inst other) const { return row().links.key < other.row().links.key; }

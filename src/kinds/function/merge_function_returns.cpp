@@ -59,6 +59,8 @@ Route find_route(const State& state, Function function) {
   std::map<std::pair<int, Id>, Block> merges;
   for (const Block block : function.blocks()) {
     if (!is_return(block.terminator()) || !flow.reachable(block)) continue;
+    // Our logs of earlier editions leave such a return as it is, which is valid too.
+    if (block.terminator().has_postscript() && state.rules_edition < 2 && !state.lenient) continue;
     route.returns.push_back({block, next_after(block)});
     std::vector<Block> around;
     for (Block merge = next_after(block); merge; merge = next_after(merge)) around.push_back(merge);
