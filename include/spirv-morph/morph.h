@@ -211,6 +211,11 @@ struct Output {
     Varying,
     // Four floats for each vertex.
     Position,
+    // Any other built-in that the shader writes, whose SPIR-V number is `binding`. It is laid out as a Colour or a
+    // Varying, and `element` counts its groups of four components.
+    BuiltIn,
+    // As Colour, for the second source of a blend.
+    SecondColour,
   };
   // What a correct implementation may give for a byte.
   enum class Certainty : std::uint8_t { Exact, Inexact, Undefined };

@@ -21,7 +21,7 @@ run::InputOptions input_options_for(const Module& module, const InputOptions& op
 // Adds what the module reads and the inputs lack.
 run::Inputs fitted_to(const Module& module, run::Inputs inputs) {
   const morph::Original& original = original_of(module);
-  run::complete_inputs(original.state.module, 0, inputs);
+  run::complete_inputs(original.state.module, {}, inputs);
   const auto problem = run::contradiction(original.state.module, run::pinned_values(original.state.facts), inputs);
   if (problem) morph::fail("{}: its facts contradict the inputs: {}", original.name, *problem);
   return inputs;
@@ -35,8 +35,9 @@ void check_binding(const Module& module, const Inputs& inputs) {
   }
 }
 
-run::Outcome outcome_of(const Module& module, const run::Inputs& inputs, const InterpretOptions& options) {
-  return run::interpret(original_of(module).state.module, inputs, {.fuel = options.fuel});
+run::Outcome outcome_of(const Module& module, const run::Inputs& inputs, const InterpretOptions& options,
+                        run::DeviceChoices device = {}) {
+  return run::interpret(original_of(module).state.module, inputs, {.fuel = options.fuel, .device = device});
 }
 
 // The public enumerations are promises, so they are mapped by name and not by number.
@@ -50,6 +51,10 @@ Output::Sort public_sort(run::Output::Sort sort) {
       return Output::Sort::Varying;
     case run::Output::Sort::Position:
       return Output::Sort::Position;
+    case run::Output::Sort::BuiltIn:
+      return Output::Sort::BuiltIn;
+    case run::Output::Sort::SecondColour:
+      return Output::Sort::SecondColour;
     case run::Output::Sort::Buffer:
       break;
   }
@@ -119,7 +124,8 @@ Comparison compare(const Module& first, const Module& second, const Inputs& inpu
     check_binding(second, inputs);
     const run::Inputs both = fitted_to(second, fitted_to(first, Access::content(inputs).inputs));
     run::Comparison comparison =
-        run::compare_interpreted(outcome_of(first, both, options), outcome_of(second, both, options), both);
+        run::compare_interpreted(outcome_of(first, both, options, run::kInterpreterDevice),
+                                 outcome_of(second, both, options, run::kInterpreterDevice), both);
     return Comparison{public_verdict(comparison.verdict), std::move(comparison.detail)};
   });
 }

@@ -32,18 +32,18 @@ bool is_different(const Comparison& comparison) { return comparison.verdict == C
 Comparison compare_leniently(const run::Outcome& first, const run::Outcome& second, const run::Inputs& inputs,
                              const run::Outcome* referee = nullptr) {
   Comparison defined = run::compare(first, second, inputs, Strictness::DefinedBytes, referee);
-  return is_same(defined) ? defined : run::compare(first, second, inputs, Strictness::ExactBytes, referee);
+  return is_same(defined) ? defined : run::compare(first, second, inputs, Strictness::WithinBounds, referee);
 }
 
 // The interpreter says which bytes count, for each module, and takes a side.
 Comparison compare_driven(const std::array<Module, 2>& modules, const run::Outcome& first, const run::Outcome& second,
-                          const run::Inputs& inputs) {
-  Comparison whole = run::compare(first, second, inputs, Strictness::ExactBytes);
+                          const run::Inputs& inputs, run::DeviceChoices device) {
+  Comparison whole = run::compare(first, second, inputs, Strictness::WithinBounds);
   if (!is_different(whole)) return whole;
-  const run::Outcome referee = run::interpret(modules[0], inputs);
+  const run::Outcome referee = run::interpret(modules[0], inputs, {.device = device});
   Comparison comparison = compare_leniently(first, second, inputs, &referee);
   if (!is_different(comparison)) return comparison;
-  const run::Outcome second_referee = run::interpret(modules[1], inputs);
+  const run::Outcome second_referee = run::interpret(modules[1], inputs, {.device = device});
   Comparison again = compare_leniently(first, second, inputs, &second_referee);
   if (again.verdict == Comparison::Verdict::Inconclusive) return again;
   constexpr std::array kSides = {"neither", "the first", "the second", "both, so the modules differ"};
@@ -56,18 +56,21 @@ Comparison compare_driven(const std::array<Module, 2>& modules, const run::Outco
 
 void print_comparison(const Comparison& comparison, const PlacedRun& first, const PlacedRun& second, bool json) {
   const char* verdict = std::array{"same", "different", "inconclusive"}.at(static_cast<size_t>(comparison.verdict));
+  const bool is_bounded = !comparison.differences.empty() && comparison.differences[0].allowed;
   if (json) {
     print_json({{"verdict", verdict},
                 {"detail", comparison.detail},
                 {"place", comparison.place},
                 {"values", nlohmann::json::array({comparison.first_value, comparison.second_value})},
-                {"compared_bytes", comparison.compared_bytes},
+                {"compared_bytes", comparison.coverage.compared_bytes()},
+                {"bounded_bytes", comparison.coverage.bounded_bytes},
+                {"out_by", is_bounded ? nlohmann::json(comparison.differences[0].distance) : nullptr},
                 {"different_bytes", comparison.different_bytes},
-                {"skipped_bytes", comparison.skipped_bytes},
+                {"skipped_bytes", comparison.coverage.skipped_bytes()},
                 {"runs", nlohmann::json::array({run_as_json(first), run_as_json(second)})}});
   } else if (is_same(comparison)) {
-    fmt::print("same: {} bytes compared, {} left out as inexact or undefined\n", comparison.compared_bytes,
-               comparison.skipped_bytes);
+    fmt::print("same: {} bytes compared, {} left out as inexact or undefined\n", comparison.coverage.compared_bytes(),
+               comparison.coverage.skipped_bytes());
   } else {
     fmt::print("{}: {}\n", verdict, comparison.detail);
   }
@@ -94,15 +97,28 @@ int compare_modules(CompareRequest request) {
   run::Inputs inputs = common.choose_inputs(modules[0], request.first);
   check_bindings(request, inputs);
   try {
-    run::complete_inputs(modules[1], common.seed, inputs);
+    run::complete_inputs(modules[1], {.seed = common.seed}, inputs);
   } catch (const Error& error) {
     fail("{}: {}", request.second.string(), error.what());
   }
-  const PlacedRun first = run_at(places[0], modules[0], inputs, common);
-  const PlacedRun second = run_at(places[1], modules[1], inputs, common);
+  // Drivers go first, since the interpreter makes the choices that they do.
+  std::array<PlacedRun, 2> runs;
+  std::optional<run::DeviceChoices> device;
+  for (const bool on_driver : {true, false}) {
+    for (size_t side = 0; side < runs.size(); ++side) {
+      if (places[side].driver.has_value() != on_driver) continue;
+      const PlacedRun& placed = runs[side] = run_at(places[side], modules[side], inputs, common, run::DriverTask::Run,
+                                                    device.value_or(run::kInterpreterDevice));
+      if (!placed.device) continue;
+      const run::DeviceChoices own = run::choices_of(*placed.device, modules[side], inputs);
+      device = device.value_or(own).subgroup_size == own.subgroup_size ? own : run::DeviceChoices();
+    }
+  }
+  const auto& [first, second] = runs;
   Comparison comparison;
   if (first.device && second.device) {
-    comparison = compare_driven(modules, first.outcome(), second.outcome(), inputs);
+    comparison =
+        compare_driven(modules, first.outcome(), second.outcome(), inputs, device.value_or(run::DeviceChoices()));
   } else if (first.device || second.device) {
     comparison = compare_leniently(first.outcome(), second.outcome(), inputs);
   } else {

@@ -52,8 +52,9 @@ std::string bind_original(Original& original, const FuzzArguments& arguments) {
   const run::InputOptions made_up{.pinned = run::pinned_values(original.state.facts)};
   const Module& module = original.state.module;
   const run::Inputs inputs =
-      name.empty() ? run::make_inputs(module, made_up)
-                   : run::parse_inputs(read_file(arguments.inputs, kMaxTextBytes), name, module, made_up).inputs;
+      name.empty()
+          ? run::make_inputs(module, made_up)
+          : run::parse_inputs(read_file(arguments.inputs, run::kMaxInputsFileBytes), name, module, made_up).inputs;
   run::bind_to_inputs(original, inputs, name.empty() ? "the made-up inputs" : name);
   if (!arguments.run_facts) return "";
   const auto doubt = run::bind_to_run(original, inputs);

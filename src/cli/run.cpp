@@ -22,7 +22,7 @@ using run::Certainty;
 using run::Output;
 using run::Status;
 
-constexpr size_t kShownWords = 8;
+constexpr size_t kShownNumbers = 8;
 
 struct RunRequest {
   Path module;
@@ -52,13 +52,13 @@ void check_has_picture(const RunRequest& request, const run::Interface& interfac
   if (!colours && !images) fail("{}: --png needs a colour output or a storage image", request.module.string());
 }
 
-// Only what the entry point uses, so that the interpreter and drivers give the same files.
+// Only what the entry point uses, and no built-in but the position, so that the interpreter and drivers give the same
+// files.
 std::vector<Output> used_outputs(const run::Outcome& outcome, const run::Interface& interface) {
   std::vector<Output> outputs = outcome.outputs;
   std::erase_if(outputs, [&](const Output& output) {
-    const bool bound = output.sort == Output::Sort::Buffer || output.sort == Output::Sort::Image;
     const run::Resource* resource = interface.resource_at(output.slot);
-    return bound && (resource == nullptr || !resource->used);
+    return output.is_bound() ? resource == nullptr || !resource->used : output.sort > Output::Sort::Position;
   });
   return outputs;
 }
@@ -86,11 +86,13 @@ void export_amber(const RunRequest& request, const Module& module, const run::In
 }
 
 nlohmann::json output_as_json(const Output& output) {
-  constexpr std::array kSorts = {"buffer", "image", "colour", "output", "position"};
+  constexpr std::array kSorts = {"buffer", "image", "colour", "output", "position", "built-in", "second-colour"};
   nlohmann::json value = {{"sort", kSorts.at(static_cast<size_t>(output.sort))},
                           {"hex", fmt::format("{:02x}", fmt::join(output.bytes, ""))}};
-  if (output.sort == Output::Sort::Buffer || output.sort == Output::Sort::Image) {
+  if (output.is_bound()) {
     value.update({{"set", output.slot.set}, {"binding", output.slot.binding}, {"element", output.slot.element}});
+  } else if (output.sort == Output::Sort::BuiltIn) {
+    value.update({{"built_in", enumerant_name("BuiltIn", output.slot.binding)}, {"element", output.slot.element}});
   } else if (output.sort != Output::Sort::Position) {
     value["location"] = output.slot.binding;
   }
@@ -99,7 +101,18 @@ nlohmann::json output_as_json(const Output& output) {
   }
   std::string letters;
   for (const Certainty certainty : output.certainty) letters += "eiu"[static_cast<size_t>(certainty)];
-  if (!letters.empty()) value["certainty"] = letters;
+  if (letters.empty()) return value;
+  value["certainty"] = letters;
+  value["ranges"] = nlohmann::json::array();
+  for (const run::Range& range : output.ranges) {
+    value["ranges"].push_back(
+        {{"bit", range.position}, {"width", range.width}, {"low", range.low}, {"high", range.high}});
+  }
+  std::map<std::string, size_t> bytes_by_cause;
+  for (const run::Cause cause : output.causes) {
+    if (cause != run::Cause::None) ++bytes_by_cause[std::string(run::cause_name(cause))];
+  }
+  value["causes"] = bytes_by_cause;
   return value;
 }
 
@@ -110,10 +123,13 @@ void print_output(const Output& output) {
     if (const auto count = std::ranges::count(output.certainty, certainty)) fmt::print(", {} {}", count, name);
   }
   fmt::print("\n   ");
-  for (size_t byte = 0; byte < std::min(output.bytes.size(), kShownWords * 4); byte += 4) {
-    fmt::print(" {}", run::word_text(output, byte));
+  size_t byte = 0;
+  for (size_t shown = 0; shown < kShownNumbers && byte < output.bytes.size(); ++shown) {
+    const run::Number number = run::number_around(output, byte);
+    fmt::print(" {}", run::number_text(output, number));
+    byte = number.offset + number.type.bytes();
   }
-  fmt::print("{}\n", output.bytes.size() > kShownWords * 4 ? " ..." : "");
+  fmt::print("{}\n", byte < output.bytes.size() ? " ..." : "");
 }
 
 void print_run(const PlacedRun& placed, bool json) {

@@ -6,6 +6,7 @@
 #include "cli/checks.h"
 #include "log/log_file.h"
 #include "run/comparison/compare.h"
+#include "run/input_sets.h"
 #include "run/inputs/inputs_file.h"
 #include "run/interpreter/interpreter.h"
 #include "run/run_facts.h"
@@ -43,6 +44,7 @@ void RunArguments::declare(Command& command) {
   command.option("--facts", facts, "FILE",
                  "Facts, or a log, whose uniform values the inputs must hold. Default: those beside the module");
   command.option("--seed", seed, "N", "For made-up inputs. Default: 0");
+  command.option("--input-set", input_set, "N", "Takes that one, from 0, of the sets of inputs that a hunt makes up");
   command.option("--size", size, "N", "A fragment shader draws N by N pixels. Default: 32");
   command.option("--entry-point", entry_point, "NAME", "Default: the first compute, fragment or vertex shader");
   command.option("--save-inputs", save_inputs, "FILE", "Writes the inputs as JSON");
@@ -92,9 +94,19 @@ run::Inputs RunArguments::choose_inputs(const Module& module, const Path& module
   options.overrides_size = size.has_value();
   check_count("--size", options.size, run::kMaxFramebufferSize);
   run::LoadedInputs loaded;
-  if (!inputs.empty()) loaded = run::parse_inputs(read_file(inputs, kMaxTextBytes), inputs.string(), module, options);
+  run::InputBasis basis{options, std::nullopt, inputs.string()};
+  if (!inputs.empty()) {
+    loaded =
+        run::parse_inputs(basis.text.emplace(read_file(inputs, run::kMaxInputsFileBytes)), basis.name, module, options);
+  }
   try {
-    if (inputs.empty()) loaded.inputs = run::make_inputs(module, options);
+    if (input_set) {
+      const std::vector<run::Style> sets = run::choose_input_sets(module, basis, nullptr, *input_set + size_t{1});
+      if (*input_set >= sets.size()) fail("its input sets go from 0 to {}", sets.size() - 1);
+      loaded.inputs = basis.in_style(module, sets[*input_set]);
+    } else if (inputs.empty()) {
+      loaded.inputs = run::make_inputs(module, options);
+    }
   } catch (const Error& error) {
     fail("{}: {}", module_path.string(), error.what());
   }
@@ -112,8 +124,8 @@ std::optional<std::string> RunArguments::binding_problem(const Path& module_path
 }
 
 PlacedRun run_at(const Place& place, const Module& module, const run::Inputs& inputs, const RunArguments& arguments,
-                 run::DriverTask task) {
-  if (!place.driver) return {{run::interpret(module, inputs)}};
+                 run::DriverTask task, run::DeviceChoices device) {
+  if (!place.driver) return {{run::interpret(module, inputs, {.device = device})}};
   run::VulkanRunner runner(*place.driver);
   const run::ProcessLimits limits{.wall_seconds = arguments.timeout,
                                   .memory_bytes = arguments.memory_mebibytes * kMebibyte};
@@ -124,6 +136,7 @@ PlacedRun run_at(const Place& place, const Module& module, const run::Inputs& in
 
 nlohmann::json run_as_json(const PlacedRun& run) {
   nlohmann::json value = {{"status", run::status_name(run.outcome().status)}, {"reason", run.outcome().reason}};
+  if (run.outcome().cause != run::Cause::None) value["cause"] = run::cause_name(run.outcome().cause);
   if (run.device) {
     value["device"] = device_as_json(*run.device);
     value["cpu_seconds"] = run.run.cpu_seconds;

@@ -20,6 +20,7 @@ struct RunArguments {
   Path facts;
   Path save_inputs;
   uint64_t seed = 0;
+  std::optional<uint32_t> input_set;
   std::optional<uint32_t> size;
   std::string entry_point;
   double timeout = 60;
@@ -47,8 +48,9 @@ struct PlacedRun {
   const run::Outcome& outcome() const { return run.outcome; }
 };
 
+// `device` is for the interpreter.
 PlacedRun run_at(const Place& place, const Module& module, const run::Inputs& inputs, const RunArguments& arguments,
-                 run::DriverTask task = run::DriverTask::Run);
+                 run::DriverTask task = run::DriverTask::Run, run::DeviceChoices device = {});
 
 // Without the outputs.
 nlohmann::json run_as_json(const PlacedRun& run);

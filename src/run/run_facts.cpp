@@ -30,7 +30,10 @@ class InputWords {
   }
   void add_one(const Slot& slot) { add(slot.set, slot.binding, slot.element); }
   void add_one(const Sampler& sampler) { add(sampler.linear, sampler.repeat); }
-  void add_one(const Image& image) { add(image.format, image.width, image.height, image.depth, image.texels); }
+  void add_one(const Image& image) {
+    add(image.format, image.width, image.height, image.depth, image.texels);
+    if (image.levels != 1 || image.samples != 1) add(image.levels, image.samples);
+  }
   void add_one(const std::vector<LocationValue>& values) {
     add(values.size());
     for (const LocationValue& value : values) words_.insert(words_.end(), value.begin(), value.end());
@@ -81,6 +84,7 @@ std::string hash_of_inputs(const Inputs& inputs) {
   spelt.add(Bytes(inputs.entry_point.begin(), inputs.entry_point.end()), inputs.groups[0], inputs.groups[1],
             inputs.groups[2], inputs.size, inputs.vertex_count, inputs.buffers, inputs.push_constants,
             inputs.specialisations, inputs.images, inputs.samplers, inputs.locations);
+  if (inputs.instance_count != 1) spelt.add(inputs.instance_count);
   return fmt::format("{:016x}", hash_words(spelt.words()));
 }
 

@@ -76,14 +76,17 @@ Claims claims_of(const State& state) {
   return claims;
 }
 
-Comparison judge_variant(const State& variant, const Inputs& inputs, const Outcome& expected) {
+Comparison judge_variant(const State& variant, const Inputs& inputs, const Outcome& expected, DeviceChoices device) {
   const Claims claims = claims_of(variant);
-  const Outcome actual = interpret(variant.module, inputs, {.claims = &claims, .excuses_unset_outputs = true});
+  const Outcome actual =
+      interpret(variant.module, inputs, {.claims = &claims, .subject = Subject::Variant, .device = device});
   if (expected.status == Status::Result &&
       (actual.status == Status::UndefinedBehaviour || actual.status == Status::BrokenFact)) {
     return {.verdict = Comparison::Verdict::Different, .detail = describe(actual)};
   }
-  return compare(expected, actual, inputs, Strictness::DefinedBytes);
+  // What an inexact branch leaves open depends on the code around it, which steps are free to change.
+  return compare(expected, actual, inputs,
+                 expected.trace.has_open_flow ? Strictness::DefinedBytes : Strictness::AsCertain);
 }
 
 }  // namespace morph::run

@@ -21,8 +21,9 @@ Inputs bind_to_made_up_inputs(Original& original, uint64_t seed, uint32_t size);
 
 Claims claims_of(const State& state);
 
-// Runs a variant with its facts checked, and compares it with the original's result. Undefined behaviour or a broken
-// fact counts as a difference.
-Comparison judge_variant(const State& variant, const Inputs& inputs, const Outcome& expected);
+// Runs a variant with its facts checked, and compares it with the original's result. Undefined behaviour, a broken
+// fact, or a value that is less certain than the original's counts as a difference.
+Comparison judge_variant(const State& variant, const Inputs& inputs, const Outcome& expected,
+                         DeviceChoices device = {});
 
 }  // namespace morph::run

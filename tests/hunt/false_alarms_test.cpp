@@ -3,7 +3,6 @@
 #include "engine/generate.h"
 #include "hunt/hunt_fixture.h"
 #include "hunt/targets/judge.h"
-#include "hunt/targets/loop_cap.h"
 #include "hunt/text/text.h"
 #include "hunt/triage/investigation.h"
 
@@ -159,10 +158,13 @@ TEST_F(FalseAlarms, ADivisionIndexOrBranchThatACompilerComputedEarly) {
     return seen.verdict;
   };
   for (const char* early : {"one / a[0]", "one / (one << large)", "a[large]", "a[one << large]"}) {
-    EXPECT_EQ(verdict_on(fmt::format("int unused = {}", early)), hunt::Verdict::None) << early;
+    EXPECT_EQ(verdict_on(fmt::format("int unused = {}", early)), hunt::Verdict::Fine) << early;
+    EXPECT_EQ(verdict_on(fmt::format("one += 0 * ({})", early)), hunt::Verdict::WrongResult) << early;
   }
   EXPECT_EQ(verdict_on("if ((one << large) != 0) one = 1; else one = 1"), hunt::Verdict::None);
   EXPECT_EQ(verdict_on("if ((one << large) != 0) one = 2; else one = 3"), hunt::Verdict::WrongResult);
+  EXPECT_EQ(verdict_on("if ((one << large) != 0) one = 2"), hunt::Verdict::WrongResult);
+  EXPECT_EQ(verdict_on("a[large] = 1"), hunt::Verdict::WrongResult);
   EXPECT_EQ(verdict_on("one += large"), hunt::Verdict::WrongResult);
 }
 
@@ -172,8 +174,15 @@ TEST_F(FalseAlarms, LoopIterationsAreCountedForEachInvocation) {
              "#version 450\nlayout(location = 0) out int sum;\n"
              "void main() { sum = 0; for (int i = 0; i < 100; ++i) sum += i; }\n");
   const hunt::Shader subject = hunt::read_shader(path, {}, 4);
-  EXPECT_TRUE(hunt::stays_under_loop_cap(subject.original.words, subject.inputs, 110));
-  EXPECT_FALSE(hunt::stays_under_loop_cap(subject.original.words, subject.inputs, 90));
+  EXPECT_FALSE(hunt::needs_iterations(subject.original.words, subject, 110));
+  EXPECT_TRUE(hunt::needs_iterations(subject.original.words, subject, 90));
+  // The cap is no excuse for a variant that is at fault itself.
+  for (const char* fault : {"sum += 1;", "sum /= sum - 4950;"}) {
+    const hunt::Shader variant = fragment_shader(fmt::format(
+        "layout(location = 0) out int sum; void main() {{ sum = 0; for (int i = 0; i < 100; ++i) sum += i; {} }}",
+        fault));
+    EXPECT_FALSE(hunt::needs_iterations(variant.original.words, subject, 90)) << fault;
+  }
 }
 
 TEST_F(FalseAlarms, NoneOnTheInstalledDriver) {

@@ -63,9 +63,10 @@ std::optional<std::string> expect_same_results(const Original& original, const S
   std::optional<std::string> doubt = "";
   for (uint64_t seed = 0; seed < 4; ++seed) {
     const run::Inputs inputs = run::make_inputs(original.state.module, {seed, 2, run::pinned_values(state.facts)});
-    const run::Comparison comparison = run::judge_variant(state, inputs, run::interpret(original.state.module, inputs));
+    const run::Outcome expected = run::interpret(original.state.module, inputs);
+    const run::Comparison comparison = run::judge_variant(state, inputs, expected);
     EXPECT_NE(comparison.verdict, run::Comparison::Verdict::Different) << comparison.detail;
-    if (comparison.compared_bytes != 0) doubt.reset();
+    if (comparison.verdict == run::Comparison::Verdict::Same && !expected.outputs.empty()) doubt.reset();
     if (doubt) doubt = comparison.detail.empty() ? "there is no output" : comparison.detail;
   }
   return doubt;

@@ -69,6 +69,8 @@ TEST_F(RunCommandsTest, ExitStatusesTellTheAnswer) {
             "2 different: buffer at set 0, binding 0, byte 4: 1 (0x00000001) against 2 (0x00000002)\n");
   EXPECT_TRUE(morph({"compare", one, undefined}).starts_with("3 inconclusive: the second run gave no result"));
   EXPECT_TRUE(morph({"compare", storing("sin.spv", "x = sin(x)"), storing("cos.spv", "x = cos(x)")})
+                  .starts_with("2 different"));
+  EXPECT_TRUE(morph({"compare", storing("up.spv", "n = (n - 9) % 2"), storing("down.spv", "n = (n - 9) % 97")})
                   .starts_with("3 inconclusive: only values that Vulkan leaves open differ"));
 }
 

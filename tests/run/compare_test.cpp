@@ -12,11 +12,13 @@ Outcome buffer_outcome(uint8_t second_word, std::optional<Certainty> certainty =
   if (certainty) {
     output.certainty.assign(4, Certainty::Exact);
     output.certainty.resize(8, *certainty);
+    output.causes.resize(4);
+    output.causes.resize(8, *certainty == Certainty::Exact ? Cause::None : Cause::Order);
   }
   return {.outputs = {output}};
 }
 
-std::string compared(const Outcome& first, const Outcome& second, Strictness strictness = Strictness::ExactBytes,
+std::string compared(const Outcome& first, const Outcome& second, Strictness strictness = Strictness::WithinBounds,
                      const Outcome* referee = nullptr) {
   const Inputs inputs{.buffers = {{{0, 1}, buffer_outcome(2).outputs[0].bytes}}};
   const Comparison comparison = compare(first, second, inputs, strictness, referee);
@@ -32,7 +34,7 @@ TEST(Compare, SaysWhereAndBothValues) {
 TEST(Compare, StrictnessDecidesWhetherInexactBytesCount) {
   const Outcome inexact = buffer_outcome(2, Certainty::Inexact);
   EXPECT_EQ(compared(inexact, buffer_outcome(3)), "same");
-  EXPECT_EQ(compared(buffer_outcome(4), buffer_outcome(3), Strictness::ExactBytes, &inexact), "same");
+  EXPECT_EQ(compared(buffer_outcome(4), buffer_outcome(3), Strictness::WithinBounds, &inexact), "same");
   EXPECT_NE(compared(inexact, buffer_outcome(3, Certainty::Inexact), Strictness::DefinedBytes), "same");
 }
 
@@ -53,12 +55,14 @@ TEST(Compare, IsInconclusiveWithNothingToJudge) {
   EXPECT_EQ(compared(buffer_outcome(2), {Status::Crash, "SIGSEGV"}), "the second run gave no result: crash: SIGSEGV");
   Outcome loose = buffer_outcome(2);
   loose.outputs[0].certainty.assign(8, Certainty::Inexact);
-  EXPECT_EQ(compared(loose, buffer_outcome(3)), "no output is exact");
+  loose.outputs[0].causes.assign(8, Cause::Order);
+  EXPECT_EQ(compared(loose, buffer_outcome(3)), "no output can be compared: the order of atomics");
 }
 
-TEST(WordText, FollowsTheFormat) {
+TEST(NumberText, FollowsTheFormat) {
   const auto text_in = [](spv::ImageFormat format) {
-    return word_text({.sort = Output::Sort::Image, .format = format, .bytes = {0, 0, 0xc0, 0xbf}}, 0);
+    const Output output{.sort = Output::Sort::Image, .format = format, .bytes = {0, 0, 0xc0, 0xbf}};
+    return number_text(output, number_around(output, 0));
   };
   EXPECT_EQ(text_in(spv::ImageFormatR32f), "-1.5");
   EXPECT_EQ(text_in(spv::ImageFormatRgba32ui), "3217031168");

@@ -80,7 +80,7 @@ TEST_F(InputsFileTest, BadFilesGetOneLineWithTheCause) {
       {"{", "parse error at line 1"},
       {"[]", "expected a JSON object"},
       {std::string(100'000, '['), "it is nested more than"},
-      {R"({"spirv_morph_inputs": 2})", "it needs a newer spirv-morph"},
+      {R"({"spirv_morph_inputs": 3})", "it needs a newer spirv-morph"},
       {R"({"buffers": []})", R"("buffers" has no "func")"},
       {ours(R"("bufers": [])"), R"(unknown key "bufers")"},
       {ours(R"("size": 0)"), "the size must be from 1"},

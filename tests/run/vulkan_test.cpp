@@ -22,11 +22,8 @@ class VulkanTest : public test::GlslTest {
  protected:
   void SetUp() override {
     GlslTest::SetUp();
-    try {
-      if (!runner_.device().runs) GTEST_SKIP() << "the driver only compiles";
-    } catch (const Error& error) {
-      GTEST_SKIP() << error.what();
-    }
+    if (find_driver_manifests().empty()) GTEST_SKIP() << "there is no Vulkan driver";
+    if (!runner_.device().runs) GTEST_SKIP() << "the driver only compiles";
   }
 
   DriverRun run_on_driver(const Module& module, const ProcessLimits& limits = {}, DriverTask task = DriverTask::Run) {
@@ -56,11 +53,30 @@ TEST_F(VulkanTest, AgreesWithTheInterpreterOnEverySortOfInputAndOutput) {
     inputs.specialisations = {{1, 1}, {3, 9}};
     const Outcome expected = interpret(module, inputs);
     const DriverRun actual = runner_.run(module.words(), inputs, {});
-    const Comparison comparison = compare(expected, actual.outcome, inputs, Strictness::ExactBytes);
+    const Comparison comparison = compare(expected, actual.outcome, inputs, Strictness::WithinBounds);
     EXPECT_EQ(comparison.detail, "");
-    EXPECT_EQ(actual.outcome.outputs.size(), expected.outputs.size());
-    EXPECT_GT(comparison.compared_bytes, comparison.skipped_bytes / 2);
+    EXPECT_FALSE(comparison.coverage.skipped.contains(Cause::NotCaptured));
+    EXPECT_GT(comparison.coverage.compared_bytes(), comparison.coverage.skipped_bytes());
     EXPECT_GT(actual.cpu_seconds, 0);
+  }
+}
+
+TEST_F(VulkanTest, ShowsDepthBuiltInsInstancesLevelsAndSubgroups) {
+  const Module fragment = compile("frag", R"(layout(binding = 0) uniform sampler2D t;
+      void main() { gl_FragDepth = textureLod(t, gl_FragCoord.xy / 32.0, 2.0).x / 3.0; })");
+  const Module vertex =
+      compile("vert", "void main() { gl_PointSize = gl_InstanceIndex; gl_ClipDistance[4] = gl_VertexIndex; }");
+  const Module compute = compile("comp", R"(#extension GL_KHR_shader_subgroup_arithmetic : require
+      layout(local_size_x = 32) in; layout(binding = 0) buffer Data { int sums[]; };
+      void main() { sums[gl_LocalInvocationIndex] = subgroupInclusiveAdd(sums[gl_LocalInvocationIndex]); })",
+                                 "vulkan1.1");
+  for (const Module& module : {fragment, vertex, compute}) {
+    const Inputs inputs = make_inputs(module, {.style = {.instances = 2, .has_mip_chains = true}});
+    const Outcome expected = interpret(module, inputs, {.device = choices_of(runner_.device(), module, inputs)});
+    const Comparison comparison =
+        compare(expected, runner_.run(module.words(), inputs, {}).outcome, inputs, Strictness::WithinBounds);
+    EXPECT_EQ(comparison.detail, "");
+    EXPECT_GE(comparison.coverage.compared_bytes(), 128U);
   }
 }
 
@@ -83,12 +99,7 @@ TEST_F(VulkanTest, IsCleanUnderTheValidationLayers) {
   runner_ = VulkanRunner(driver, test::program());
   Module invalid = small_shader();
   invalid.erase(*invalid.section(Section::ExecutionModes).begin());
-  try {
-    if (run_on_driver(invalid).log.find("Validation Error") == std::string::npos)
-      GTEST_SKIP() << "the layer is missing";
-  } catch (const Error& error) {
-    GTEST_SKIP() << error.what();
-  }
+  if (run_on_driver(invalid).log.find("Validation Error") == std::string::npos) GTEST_SKIP() << "the layer is missing";
   for (const Module& module : {resource_shader(), fragment_shader(), vertex_shader()}) {
     for (const DriverTask task : {DriverTask::Run, DriverTask::Compile}) {
       const DriverRun run = run_on_driver(module, {}, task);

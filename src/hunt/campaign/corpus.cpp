@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "base/error.h"
+#include "hunt/targets/originals.h"
 #include "hunt/text/text.h"
 
 namespace morph::hunt {
@@ -11,48 +12,65 @@ namespace {
 
 // A shader that takes longer is drawn less often, so that it cannot take over the hunt.
 constexpr double kFairSeconds = 0.5;
+// Of the shaders that are kept ready. Any other is read and interpreted again whenever it is drawn.
+constexpr size_t kMostKeptBytes = 64 * kMebibyte;
 
 }  // namespace
 
 Corpus::Corpus(const std::vector<Path>& places, ValidatorSettings validator, uint32_t size)
     : validator_(std::move(validator)), size_(size) {
   for (const Path& path : shader_files(places)) {
-    Entry& entry = entries_.emplace_back();
-    entry.path = path;
-    if (std::ranges::count(places, path) != 0) entry.shader = read_shader(path, validator_, size_);
+    entries_.emplace_back().path = path;
+    if (std::ranges::count(places, path) != 0) read_shader_file(path, validator_, size_);
   }
 }
 
-std::optional<Baseline> Corpus::baseline_of(Entry& entry, Target& target, Ledger& ledger,
-                                            const OnFailure& on_failure) const {
+const Corpus::Fitness& Corpus::fitness_of(Entry& entry, Target& target, Ledger& ledger, const OnFailure& on_failure) {
   const std::string& name = target.spec().name;
   std::unique_lock lock(entry.mutex);
-  if (const auto known = entry.baselines.find(name); known != entry.baselines.end()) return known->second;
+  if (const auto known = entry.fitness.find(name); known != entry.fitness.end()) return known->second;
+  std::optional<ShaderFile> file;
+  OriginalTrial trial;
   try {
-    if (!entry.shader && entry.unreadable_because.empty()) entry.shader = read_shader(entry.path, validator_, size_);
+    file = read_shader_file(entry.path, validator_, size_);
   } catch (const Error& error) {
-    entry.unreadable_because = replaced(error.what(), entry.path.string() + ": ", "");
+    trial.set_aside_because = replaced(error.what(), entry.path.string() + ": ", "");
   }
-  OriginalRun run;
-  std::string reason = entry.unreadable_because;
-  std::optional<Baseline> baseline;
-  if (entry.shader) {
-    run = run_original(target, *entry.shader);
-    reason = (run.observation.is_failure() ? "the target gets it wrong: " : "") + run.observation.detail;
-    if (run.observation.verdict == Verdict::Fine) baseline = run.baseline;
-    if (baseline && baseline->wrote_spirv && !entry.shader->is_judged()) {
-      reason = "for wrong results only: " + entry.shader->unjudged_because;
+  if (file) {
+    for (const std::string& warning : entry.input_sets.empty() ? file->warnings : std::vector<std::string>()) {
+      fmt::print(stderr, "Warning: {}: {}\n", printable(file->basis.name), printable(warning));
     }
+    if (entry.input_sets.empty()) entry.input_sets = input_sets_of(*file);
+    trial = try_original(target, *file, entry.input_sets);
   }
-  entry.baselines[name] = baseline;
+  const Fitness& fitness = entry.fitness[name] = {trial.run.baseline, trial.usable_sets};
   ledger.update([&](Tallies& tallies) {
-    auto& set_aside = tallies.targets[name].set_aside;
-    set_aside.erase(printable(entry.path.string()));
-    if (!reason.empty()) set_aside[printable(entry.path.string())] = printable(reason);
+    const std::string shader = printable(entry.path.string());
+    TargetTally& tally = tallies.targets[name];
+    tally.set_aside.erase(shader);
+    if (!trial.set_aside_because.empty()) tally.set_aside[shader] = printable(trial.set_aside_because);
   });
   lock.unlock();
-  if (entry.shader && run.observation.is_failure()) on_failure(*entry.shader, run);
-  return baseline;
+  if (trial.failing) on_failure(*trial.failing, trial.run);
+  return fitness;
+}
+
+std::shared_ptr<const Shader> Corpus::shader_of(Entry& entry, size_t input_set) {
+  const std::scoped_lock lock(entry.mutex);
+  if (const auto kept = entry.kept.find(input_set); kept != entry.kept.end()) return kept->second;
+  std::shared_ptr<const Shader> shader;
+  try {
+    const ShaderFile file = read_shader_file(entry.path, validator_, size_);
+    shader = std::make_shared<Shader>(with_run_facts(shader_on(file, entry.input_sets[input_set])));
+  } catch (const Error&) {
+    // The file has gone since it was first read.
+    return nullptr;
+  }
+  if (const size_t bytes = shader->bytes(); kept_bytes_ + bytes <= kMostKeptBytes) {
+    kept_bytes_ += bytes;
+    entry.kept[input_set] = shader;
+  }
+  return shader;
 }
 
 std::optional<Corpus::Ready> Corpus::draw(Target& target, Random& random, Ledger& ledger, const OnFailure& on_failure) {
@@ -63,10 +81,13 @@ std::optional<Corpus::Ready> Corpus::draw(Target& target, Random& random, Ledger
     std::swap(left[random.below(left.size())], left.back());
     Entry& entry = *left.back();
     left.pop_back();
-    const auto baseline = baseline_of(entry, target, ledger, on_failure);
-    if (!baseline || !entry.shader) continue;
-    ready = {&*entry.shader, *baseline};
-    if (baseline->cpu_seconds * random.below(100) <= kFairSeconds * 100) break;
+    const Fitness& fitness = fitness_of(entry, target, ledger, on_failure);
+    if (fitness.input_sets.empty()) continue;
+    const bool is_fair = fitness.baseline.cpu_seconds * random.below(100) <= kFairSeconds * 100;
+    auto shader = shader_of(entry, random.pick(fitness.input_sets));
+    if (!shader) continue;
+    ready = {std::move(shader), fitness.baseline};
+    if (is_fair) break;
   }
   return ready;
 }

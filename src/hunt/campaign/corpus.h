@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <deque>
 #include <functional>
 #include <map>
@@ -10,11 +11,11 @@
 
 namespace morph::hunt {
 
-// The originals. Each is read, and tried on a target, when a job first draws it.
+// The originals. Each is read, and tried on a target with all its sets of inputs, when a job first draws it.
 class Corpus {
  public:
   struct Ready {
-    const Shader* shader = nullptr;
+    std::shared_ptr<const Shader> shader;
     Baseline baseline;
   };
   // Hears of an original that the target gets wrong.
@@ -28,20 +29,30 @@ class Corpus {
   std::optional<Ready> draw(Target& target, Random& random, Ledger& ledger, const OnFailure& on_failure);
 
  private:
+  // Of a shader for one target.
+  struct Fitness {
+    Baseline baseline;
+    // Empty if it is set aside.
+    std::vector<size_t> input_sets;
+  };
   struct Entry {
     Path path;
     std::mutex mutex;
-    std::optional<Shader> shader;
-    std::string unreadable_because;
-    // By target. Nothing where it is set aside.
-    std::map<std::string, std::optional<Baseline>> baselines;
+    std::vector<run::Style> input_sets;
+    // By target.
+    std::map<std::string, Fitness> fitness;
+    // By input set.
+    std::map<size_t, std::shared_ptr<const Shader>> kept;
   };
 
-  std::optional<Baseline> baseline_of(Entry& entry, Target& target, Ledger& ledger, const OnFailure& on_failure) const;
+  const Fitness& fitness_of(Entry& entry, Target& target, Ledger& ledger, const OnFailure& on_failure);
+  // Null if it can no longer be read.
+  std::shared_ptr<const Shader> shader_of(Entry& entry, size_t input_set);
 
   ValidatorSettings validator_;
   uint32_t size_;
   std::deque<Entry> entries_;
+  std::atomic<size_t> kept_bytes_ = 0;
 };
 
 }  // namespace morph::hunt

@@ -30,6 +30,8 @@ struct Failure {
   Trial trial;
   Variant variant;
   Observation seen;
+  // Keeps the trial's shader alive.
+  std::shared_ptr<const Shader> owner;
 };
 
 class Job {
@@ -101,7 +103,7 @@ class Job {
     KindRates& rates = campaign_.kind_rates[turn.target];
     generation.kind_percents = rates.percents();
     const bool is_bound = ready->shader->with_run_facts && !generation.classic && random.coin();
-    const Shader* shader = is_bound ? ready->shader->with_run_facts.get() : ready->shader;
+    const Shader* shader = is_bound ? ready->shader->with_run_facts.get() : ready->shader.get();
     Variant variant = generate(shader->original, generation);
     const Trial trial{shader, target.draw_flags(random, steering.passes), ready->baseline};
     Observation seen = target.test(variant.words, trial);
@@ -110,7 +112,7 @@ class Job {
     if (ready->baseline.wrote_spirv) rates.learn(variant, seen);
     if (seen.verdict == Verdict::None) ledger_.count_no_verdict(target.spec().name, seen.detail);
     if (seen.is_exhaustion() && lets_hangs_wait()) {
-      waiting_.push_back({turn, trial, std::move(variant), std::move(seen)});
+      waiting_.push_back({turn, trial, std::move(variant), std::move(seen), ready->shader});
     } else if (seen.is_failure()) {
       investigation(target, trial).examine(std::move(variant), std::move(seen));
     }

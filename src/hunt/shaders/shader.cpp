@@ -15,10 +15,8 @@
 namespace morph::hunt {
 namespace {
 
-// Made-up inputs can be unlucky, and give a zero divisor for example.
-constexpr uint64_t kInputSeedsTried = 4;
-constexpr uint64_t kLeastFuel = uint64_t{1} << 17;
-constexpr uint64_t kMostFuel = uint64_t{1} << 26;
+// For its tables and analyses.
+constexpr size_t kBytesForWordOfModule = 64;
 
 bool is_glsl_name(const Path& path) {
   const Path stage = path.extension() == ".glsl" ? path.stem().extension() : path.extension();
@@ -69,34 +67,6 @@ Original compiled_original(const Path& path, const ValidatorSettings& settings) 
   return original;
 }
 
-Shader on_made_up_inputs(Original original, uint64_t seed, uint32_t size) {
-  run::Inputs inputs;
-  try {
-    inputs = run::bind_to_made_up_inputs(original, seed, size);
-  } catch (const Error& error) {
-    return {std::move(original), {}, {run::Status::Inconclusive}, error.what()};
-  }
-  return make_shader(std::move(original), std::move(inputs));
-}
-
-Shader on_its_inputs(const Path& path, const ValidatorSettings& settings, uint32_t size) {
-  const bool is_glsl = is_glsl_name(path);
-  Original original = is_glsl ? compiled_original(path, settings) : read_original(path, settings);
-  const Path given = (is_glsl ? path : Path(path).replace_extension()).string() + ".inputs.json";
-  if (std::filesystem::exists(given)) {
-    const run::InputOptions options{.size = size, .pinned = run::pinned_values(original.state.facts)};
-    run::Inputs inputs =
-        run::parse_inputs(read_file(given, kMaxTextBytes), given.string(), original.state.module, options).inputs;
-    run::bind_to_inputs(original, inputs, given.string());
-    return make_shader(std::move(original), std::move(inputs));
-  }
-  Shader first = on_made_up_inputs(original, 0, size);
-  for (uint64_t seed = 1; first.expected.status == run::Status::UndefinedBehaviour && seed < kInputSeedsTried; ++seed) {
-    if (Shader other = on_made_up_inputs(original, seed, size); other.is_judged()) return other;
-  }
-  return first;
-}
-
 }  // namespace
 
 std::vector<Path> shader_files(const std::vector<Path>& places) {
@@ -112,33 +82,76 @@ std::vector<Path> shader_files(const std::vector<Path>& places) {
   return paths;
 }
 
-bool ran_out_of_fuel(const run::Outcome& outcome) { return outcome.reason.starts_with("out of fuel"); }
-
-run::Outcome interpret_measuring_fuel(const Module& module, const run::Inputs& inputs, uint64_t& fuel) {
-  for (fuel = kLeastFuel;; fuel *= 2) {
-    run::Outcome outcome = run::interpret(module, inputs, {.fuel = fuel});
-    if (!ran_out_of_fuel(outcome) || fuel >= kMostFuel) return outcome;
-  }
+size_t Shader::bytes() const {
+  size_t total = original.words.size() * kBytesForWordOfModule + inputs.bytes();
+  for (const run::Output& output : expected.outputs)
+    total += 3 * output.bytes.size() + output.ranges.size() * sizeof(run::Range);
+  return total + (with_run_facts ? with_run_facts->bytes() : 0);
 }
 
 Shader make_shader(Original original, run::Inputs inputs) {
   Shader shader{std::move(original), std::move(inputs)};
-  shader.expected = interpret_measuring_fuel(shader.original.state.module, shader.inputs, shader.fuel);
-  if (shader.expected.status != run::Status::Result) {
-    shader.unjudged_because = run::describe(shader.expected);
-  } else if (run::compare(shader.expected, shader.expected, shader.inputs, run::Strictness::ExactBytes)
-                 .compared_bytes == 0) {
-    shader.unjudged_because = "no output is exact";
+  const Module& module = shader.original.state.module;
+  shader.expected = run::interpret_original(module, shader.inputs);
+  const run::Comparison own =
+      run::compare(shader.expected, shader.expected, shader.inputs, run::Strictness::WithinBounds);
+  if (own.verdict == run::Comparison::Verdict::Same) {
+    if (shader.expected.outputs.empty()) shader.unjudged_because = "it has no output";
+  } else {
+    // Undefined outputs are best explained by a run that does not allow them.
+    const bool is_undefined = own.coverage.main_cause() > run::Cause::Unset;
+    const run::Outcome& failed = is_undefined ? run::interpret(module, shader.inputs) : shader.expected;
+    shader.unjudged_because = failed.status != run::Status::Result ? run::describe(failed) : own.detail;
   }
   return shader;
 }
 
-Shader read_shader(const Path& path, const ValidatorSettings& settings, uint32_t size) {
-  Shader shader = on_its_inputs(path, settings, size);
+ShaderFile read_shader_file(const Path& path, const ValidatorSettings& settings, uint32_t size) {
+  const bool is_glsl = is_glsl_name(path);
+  ShaderFile file{is_glsl ? compiled_original(path, settings) : read_original(path, settings)};
+  file.basis.options = {.size = size, .pinned = run::pinned_values(file.original.state.facts)};
+  const Path given = (is_glsl ? path : Path(path).replace_extension()).string() + ".inputs.json";
+  if (std::filesystem::exists(given)) {
+    file.basis.name = given.string();
+    file.basis.text = read_file(given, run::kMaxInputsFileBytes);
+    file.warnings =
+        run::parse_inputs(*file.basis.text, file.basis.name, file.original.state.module, file.basis.options).warnings;
+  }
+  return file;
+}
+
+std::vector<run::Style> input_sets_of(const ShaderFile& file, size_t most) {
+  const run::Claims claims = run::claims_of(file.original.state);
+  try {
+    return run::choose_input_sets(file.original.state.module, file.basis, &claims, most);
+  } catch (const Error&) {
+    // shader_on says why.
+    return {run::Style()};
+  }
+}
+
+Shader shader_on(const ShaderFile& file, const run::Style& input_set) {
+  Original original = file.original;
+  run::Inputs inputs;
+  try {
+    inputs = file.basis.in_style(original.state.module, input_set);
+    run::bind_to_inputs(original, inputs, file.basis.text ? file.basis.name : "the made-up inputs");
+  } catch (const Error& error) {
+    return {std::move(original), {}, {run::Status::Inconclusive}, error.what()};
+  }
+  return make_shader(std::move(original), std::move(inputs));
+}
+
+Shader with_run_facts(Shader shader) {
   if (!shader.is_judged()) return shader;
   auto bound = std::make_shared<Shader>(shader);
   if (!run::bind_to_run(bound->original, bound->inputs)) shader.with_run_facts = std::move(bound);
   return shader;
+}
+
+Shader read_shader(const Path& path, const ValidatorSettings& settings, uint32_t size) {
+  const ShaderFile file = read_shader_file(path, settings, size);
+  return with_run_facts(shader_on(file, input_sets_of(file, 1)[0]));
 }
 
 }  // namespace morph::hunt

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "engine/original.h"
-#include "run/comparison/outcome.h"
+#include "run/input_sets.h"
 
 namespace morph::hunt {
 
@@ -14,12 +14,20 @@ struct Shader {
   run::Outcome expected;
   // Why its results cannot be judged. Empty if they can.
   std::string unjudged_because;
-  // Enough for the interpreter to run it.
-  uint64_t fuel = 0;
   // The same shader with the facts from a run on its inputs. Null if there are none.
   std::shared_ptr<const Shader> with_run_facts;
 
   bool is_judged() const { return unjudged_because.empty(); }
+  // Roughly what it takes in memory.
+  size_t bytes() const;
+};
+
+// An original before it is bound to any inputs.
+struct ShaderFile {
+  Original original;
+  run::InputBasis basis;
+  // About its inputs file.
+  std::vector<std::string> warnings;
 };
 
 // The shaders among and below `places`, in order. Throws Error for a place that is missing or holds none.
@@ -27,13 +35,14 @@ std::vector<Path> shader_files(const std::vector<Path>& places);
 
 // SPIR-V, assembly or GLSL, with the facts and inputs beside it. `size` is the framebuffer's side for made-up inputs.
 // Throws Error.
+ShaderFile read_shader_file(const Path& path, const ValidatorSettings& settings, uint32_t size);
+// At least one.
+std::vector<run::Style> input_sets_of(const ShaderFile& file, size_t most = SIZE_MAX);
+Shader shader_on(const ShaderFile& file, const run::Style& input_set);
+Shader with_run_facts(Shader shader);
+// All of those, for the first set of inputs.
 Shader read_shader(const Path& path, const ValidatorSettings& settings, uint32_t size);
 
 Shader make_shader(Original original, run::Inputs inputs);
-
-bool ran_out_of_fuel(const run::Outcome& outcome);
-
-// Interprets with more and more fuel, up to a limit that leaves room for many times as much. `fuel` gets the last.
-run::Outcome interpret_measuring_fuel(const Module& module, const run::Inputs& inputs, uint64_t& fuel);
 
 }  // namespace morph::hunt

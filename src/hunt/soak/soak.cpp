@@ -50,7 +50,8 @@ class SoakRun {
       // Its inputs would pass the limit, so its variants are only validated.
       return;
     }
-    if (options.interpret) expected_ = run::interpret(original_.state.module, inputs_);
+    if (options.interpret)
+      expected_ = run::interpret(original_.state.module, inputs_, {.subject = run::Subject::Original});
     if (expected_.status == run::Status::Result && options.generate.seed % 2 == 1) run::bind_to_run(original_, inputs_);
   }
 
@@ -131,7 +132,7 @@ class SoakRun {
     if (on_driver_->status != run::Status::Result) return;
     const run::Outcome actual = options_.driver(variant.words, inputs_);
     const run::Comparison comparison =
-        run::compare(*on_driver_, actual, inputs_, run::Strictness::ExactBytes, &expected_);
+        run::compare(*on_driver_, actual, inputs_, run::Strictness::WithinBounds, &expected_);
     if (comparison.verdict == Agreement::Same) ++tally_.driver_agreed;
     if (comparison.verdict == Agreement::Different || actual.status != run::Status::Result) {
       tally_.driver_differences.push_back({options_.generate.seed, comparison.detail, variant.log});

@@ -1,7 +1,6 @@
 #include <memory>
 
 #include "hunt/targets/judge.h"
-#include "hunt/targets/loop_cap.h"
 #include "hunt/targets/makers.h"
 #include "run/comparison/compare.h"
 #include "run/vulkan/needs.h"
@@ -28,11 +27,24 @@ class DriverTarget : public Target {
       seen.conclude(Verdict::None, "unsupported: it is not valid for Vulkan");
     } else if (runs && !shader.is_judged()) {
       seen.conclude(Verdict::None, shader.unjudged_because);
-    } else {
+    } else if (!runs || is_defined_on_device(seen, shader)) {
       const auto task = runs ? run::DriverTask::Run : run::DriverTask::Compile;
       judge_run(seen, runner_.run(module, shader.inputs, limits(trial), task), module, trial);
     }
     return seen;
+  }
+
+  run::DeviceChoices choices_for(const Shader& shader) {
+    return run::choices_of(runner_.device(), shader.original.state.module, shader.inputs);
+  }
+
+  bool is_defined_on_device(Observation& seen, const Shader& shader) {
+    if (!shader.expected.trace.depends_on_device) return true;
+    const run::Outcome& expected = seen.expected.emplace(
+        run::interpret_original(shader.original.state.module, shader.inputs, choices_for(shader)));
+    if (expected.status != run::Status::Result)
+      seen.conclude(Verdict::None, "on this device: " + run::describe(expected));
+    return expected.status == run::Status::Result;
   }
 
   Features supported_features(const Shader& shader) override {
@@ -50,9 +62,9 @@ class DriverTarget : public Target {
       case run::Status::Compiled:
         return;
       case run::Status::Result:
-        judge_result(seen, module, *trial.shader);
+        judge_result(seen, module, *trial.shader, choices_for(*trial.shader));
         if (seen.is_failure() && spec().version.starts_with("llvmpipe") &&
-            !stays_under_loop_cap(module, trial.shader->inputs, kLavapipeIterations)) {
+            needs_iterations(module, *trial.shader, kLavapipeIterations)) {
           seen.conclude(Verdict::None, "it may pass lavapipe's cap on loop iterations");
         }
         return;

@@ -22,16 +22,13 @@ constexpr size_t kFramesInSignature = 3;
 constexpr double kCpuShareOfBlocked = 0.05;
 // An output has an endless loop if it needs this many times as much fuel as its input.
 constexpr uint64_t kFuelMargin = 16;
+constexpr uint64_t kLeastSteps = uint64_t{1} << 17;
 
 constexpr std::array<std::string_view, 5> kHardLimits = {"id overflow", "bad_alloc", "out of memory",
                                                          "cannot allocate memory", "no space left"};
 constexpr std::array<std::string_view, 12> kStatedLimits = {
     "limit",       "too many",      "too large",        "too complex",   "exceed",          "maximum",
     "unsupported", "not supported", "does not support", "unimplemented", "not implemented", "not yet"};
-// Compilers may compute these ahead of the branch that guards them, and drop the value.
-constexpr std::array<std::string_view, 5> kSpeculated = {"division by zero", "overflow in a signed division",
-                                                         "reaches a divisor", "an out-of-range index",
-                                                         "reaches an index"};
 
 std::string function_name(const std::string& frame) {
   const std::unique_ptr<char, void (*)(void*)> full(abi::__cxa_demangle(frame.c_str(), nullptr, nullptr, nullptr),
@@ -69,26 +66,41 @@ std::string joined_by_colon(const std::string& first, const std::string& second)
   return second.empty() ? first : first + ": " + second;
 }
 
-bool leaves_output_undefined(const run::Outcome& outcome) {
-  return std::ranges::any_of(outcome.outputs, [](const run::Output& output) {
-    return std::ranges::count(output.certainty, run::Certainty::Undefined) != 0;
-  });
+run::Outcome interpret_variant(const Words& module, const Shader& shader,
+                               run::DeviceChoices device = run::kInterpreterDevice) {
+  return run::interpret(Module(module), shader.inputs, {.subject = run::Subject::Variant, .device = device});
 }
 
-// Unswitching a loop may branch early on a value that only dead code made, and then neither way does any harm.
-bool branches_harmlessly(const Module& output, const Shader& shader) {
-  const run::Outcome followed =
-      run::interpret(output, shader.inputs, {.fuel = kFuelMargin * shader.fuel, .follows_undefined_branches = true});
-  if (followed.status == run::Status::UndefinedBehaviour) return mentions_any(followed.reason, kSpeculated);
-  return run::compare(shader.expected, followed, shader.inputs, run::Strictness::ExactBytes).verdict !=
-         Agreement::Different;
-}
-
-bool is_our_doubt(const Module& output, const run::Outcome& actual, const Shader& shader) {
-  if (mentions_any(actual.reason, kSpeculated)) return true;
-  if (actual.reason.find("reaches a branch") != std::string::npos) return branches_harmlessly(output, shader);
-  // The interpreter forgives some ways of leaving an output undefined, and a compiler may swap them for others.
-  return actual.reason.find("reaches an output") != std::string::npos && leaves_output_undefined(shader.expected);
+void judge_one_way(Observation& seen, const Words& module, const Shader& shader, bool flips_undefined_branches) {
+  const Module output(seen.output);
+  const auto run_output = [&](uint64_t steps_of_input) {
+    seen.actual = run::interpret(output, shader.inputs,
+                                 {.fuel = kFuelMargin * std::max(steps_of_input, kLeastSteps),
+                                  .subject = run::Subject::CompilerOutput,
+                                  .device = run::kInterpreterDevice,
+                                  .flips_undefined_branches = flips_undefined_branches});
+  };
+  run_output(shader.expected.trace.steps);
+  bool input_ends = false;
+  if (seen.actual.cause == run::Cause::Fuel) {
+    const run::Outcome input = interpret_variant(module, shader);
+    input_ends = input.status == run::Status::Result;
+    if (input_ends && input.trace.steps > shader.expected.trace.steps) run_output(input.trace.steps);
+  }
+  const run::Outcome& actual = seen.actual;
+  if (actual.status == run::Status::Result) {
+    judge_result(seen, module, shader, run::kInterpreterDevice);
+  } else if (shader.expected.trace.has_open_flow && actual.trace.has_open_flow) {
+    seen.conclude(Verdict::None, "the output may take a path that the original's run did not: " +
+                                     std::string(run::cause_words(actual.cause)));
+  } else if (actual.status == run::Status::UndefinedBehaviour) {
+    seen.conclude(Verdict::WrongResult, "the output has " + run::describe(actual));
+  } else if (actual.cause == run::Cause::Fuel && input_ends) {
+    seen.conclude(Verdict::WrongResult,
+                  fmt::format("the output is still looping after {} times its input's work", kFuelMargin));
+  } else {
+    seen.conclude(Verdict::None, "the output is " + run::describe(actual));
+  }
 }
 
 class SelfTarget : public Target {
@@ -136,44 +148,38 @@ void judge_exhaustion(Observation& seen, run::ProcessResult::End end, const run:
   }
 }
 
-void judge_result(Observation& seen, const Words& module, const Shader& shader) {
-  const auto compared = [&](const run::Outcome* referee) {
-    return run::compare(shader.expected, seen.actual, shader.inputs, run::Strictness::ExactBytes, referee);
+void judge_result(Observation& seen, const Words& module, const Shader& shader, run::DeviceChoices device) {
+  const run::Outcome& expected = seen.expected ? *seen.expected : shader.expected;
+  const auto compared = [&](const run::Outcome& actual, const run::Outcome* referee) {
+    return run::compare(expected, actual, shader.inputs, run::Strictness::Refines, referee);
   };
-  run::Comparison comparison = compared(nullptr);
+  run::Comparison& comparison = seen.comparison = compared(seen.actual, nullptr);
   if (comparison.verdict == Agreement::Different) {
-    // A variant may leave open what its original pins down.
-    const run::Outcome referee = run::interpret(Module(module), shader.inputs);
-    if (referee.status == run::Status::Result) comparison = compared(&referee);
+    // A variant may leave open what its original pins down. One that differs from it excuses nothing.
+    const run::Outcome referee = interpret_variant(module, shader, device);
+    if (compared(referee, nullptr).verdict == Agreement::Same) comparison = compared(seen.actual, &referee);
   }
+  if (comparison.verdict == Agreement::Inconclusive) seen.conclude(Verdict::None, comparison.detail);
   if (comparison.verdict == Agreement::Different) {
     seen.conclude(Verdict::WrongResult, fmt::format("{}: expected {}, got {}", comparison.place, comparison.first_value,
                                                     comparison.second_value));
   }
 }
 
+bool needs_iterations(const Words& module, const Shader& shader, uint64_t count) {
+  const run::Outcome outcome = interpret_variant(module, shader);
+  return outcome.trace.iterations >= count &&
+         run::compare(shader.expected, outcome, shader.inputs, run::Strictness::DefinedBytes).verdict ==
+             Agreement::Same;
+}
+
+// Unswitching a loop may branch early on a value that only dead code made, and then neither way does any harm.
 void judge_output(Observation& seen, const Words& module, const Shader& shader) {
   if (!shader.is_judged()) return;
-  const Module output(seen.output);
-  seen.actual = run::interpret(output, shader.inputs, {.fuel = kFuelMargin * shader.fuel});
-  bool input_ends = false;
-  if (ran_out_of_fuel(seen.actual)) {
-    uint64_t fuel = 0;
-    input_ends = interpret_measuring_fuel(Module(module), shader.inputs, fuel).status == run::Status::Result;
-    if (input_ends && fuel > shader.fuel)
-      seen.actual = run::interpret(output, shader.inputs, {.fuel = kFuelMargin * fuel});
-  }
-  const run::Outcome& actual = seen.actual;
-  if (actual.status == run::Status::Result) {
-    judge_result(seen, module, shader);
-  } else if (actual.status == run::Status::UndefinedBehaviour && !is_our_doubt(output, actual, shader)) {
-    seen.conclude(Verdict::WrongResult, "the output has " + run::describe(actual));
-  } else if (ran_out_of_fuel(actual) && input_ends) {
-    seen.conclude(Verdict::WrongResult,
-                  fmt::format("the output is still looping after {} times its input's work", kFuelMargin));
-  } else {
-    seen.conclude(Verdict::None, "the output is " + run::describe(actual));
-  }
+  judge_one_way(seen, module, shader, false);
+  if (seen.is_failure() || !seen.actual.trace.has_undefined_branch) return;
+  judge_one_way(seen, module, shader, true);
+  if (!seen.is_failure()) seen.conclude(Verdict::None, "the output branches on an undefined value, to no effect");
 }
 
 Observation judge_variant(const Words& module, const Shader& shader, bool runs) {
@@ -183,7 +189,7 @@ Observation judge_variant(const Words& module, const Shader& shader, bool runs) 
   if (error) {
     seen.conclude(Verdict::InvalidOutput, printable(*error), printable(generalised(*error)));
   } else if (runs && shader.is_judged()) {
-    seen.actual = run::interpret(Module(module), shader.inputs, {.excuses_unset_outputs = true});
+    seen.actual = interpret_variant(module, shader);
     const run::Comparison comparison =
         run::compare(shader.expected, seen.actual, shader.inputs, run::Strictness::DefinedBytes);
     if (seen.actual.status == run::Status::UndefinedBehaviour) {

@@ -15,7 +15,11 @@ void judge_rejection(Observation& seen, const std::string& ending);
 void judge_exhaustion(Observation& seen, run::ProcessResult::End end, const run::ProcessLimits& limits);
 
 // Compares what running `module` gave with the original's result.
-void judge_result(Observation& seen, const Words& module, const Shader& shader);
+void judge_result(Observation& seen, const Words& module, const Shader& shader, run::DeviceChoices device);
+
+// Whether `module` gives the original's result in the interpreter, but only after this many iterations in an
+// invocation.
+bool needs_iterations(const Words& module, const Shader& shader, uint64_t count);
 
 // Runs the compiler's valid output for `module` in the interpreter, and compares that.
 void judge_output(Observation& seen, const Words& module, const Shader& shader);

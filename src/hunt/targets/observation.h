@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "run/comparison/outcome.h"
+#include "run/comparison/compare.h"
 
 namespace morph::hunt {
 
@@ -51,6 +51,9 @@ struct Observation : Symptom {
   std::string glsl;
   // What running the module gave, or the compiler's output.
   run::Outcome actual;
+  // What the original gives on a device whose choices make that differ from the shader's usual result.
+  std::optional<run::Outcome> expected;
+  run::Comparison comparison;
 
   void conclude(Verdict conclusion, std::string reason, std::string failure_signature = "") {
     verdict = conclusion;

@@ -120,8 +120,9 @@ class AmberWriter {
       line("RUN pipeline {}\n", fmt::join(inputs_.groups, " "));
     } else {
       const bool points = interface_.stage == spv::ExecutionModelVertex;
-      line("CLEAR pipeline\nRUN pipeline DRAW_ARRAY AS {} START_IDX 0 COUNT {}\n",
-           points ? "POINT_LIST" : "TRIANGLE_LIST", points ? inputs_.vertex_count : 3);
+      line("CLEAR pipeline\nRUN pipeline DRAW_ARRAY AS {} START_IDX 0 COUNT {}{}\n",
+           points ? "POINT_LIST" : "TRIANGLE_LIST", points ? inputs_.vertex_count : 3,
+           points && inputs_.instance_count > 1 ? fmt::format(" INSTANCE_COUNT {}", inputs_.instance_count) : "");
     }
     if (expected.status != Status::Result)
       line("# Nothing is expected: the interpreter's answer is {}.", status_name(expected.status));
@@ -211,6 +212,7 @@ class AmberWriter {
   std::string declare_image(const Resource& resource, Slot slot) {
     const Image& image = inputs_.images.at(slot);
     if (resource.is_layered() || resource.dim() == spv::DimCube) fail("Amber has no layered or cube images");
+    if (image.levels > 1) fail("Amber cannot fill the levels of an image");
     const std::string_view format = resource.compared ? "D32_SFLOAT" : vulkan_format(image.format).name;
     if (format.ends_with("PACK32")) fail("Amber cannot fill an image of {}", format);
     const std::string& name = names_[{Output::Sort::Image, slot}] = amber_name("image", slot);
@@ -279,6 +281,26 @@ class AmberWriter {
       if (end != start)
         line("EXPECT {} IDX {} EQ{}", name->second, start, amber_numbers(output.bytes, start, end, type));
       start = std::max(start + texel, (end + texel - 1) / texel * texel);
+    }
+    if (type == NumberType{'f', 32}) expect_within_bounds(output, name->second, texel);
+  }
+
+  // One tolerance serves all the channels of a texel, up to the first that has no bounds.
+  void expect_within_bounds(const Output& output, const std::string& name, size_t texel) {
+    for (auto range = output.ranges.begin(); range != output.ranges.end();) {
+      const size_t start = range->first_byte() / texel * texel;
+      double tolerance = 0;
+      size_t end = start;
+      for (; end < start + texel; end += sizeof(float)) {
+        const bool is_bounded = range != output.ranges.end() && range->first_byte() == end;
+        if (!is_bounded && output.certainty[end] != Certainty::Exact) break;
+        if (is_bounded) tolerance = std::max(tolerance, (range->high - range->low) / 2);
+        range += is_bounded ? 1 : 0;
+      }
+      while (range != output.ranges.end() && range->first_byte() < start + texel) ++range;
+      if (tolerance == 0) continue;
+      line("EXPECT {} IDX {} TOLERANCE {:.12f} EQ{}", name, start, tolerance + 1e-12,
+           amber_numbers(output.bytes, start, end, {'f', 32}));
     }
   }
 

@@ -3,36 +3,35 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <bit>
+#include <cmath>
 #include <set>
 
-#include "run/images/texel.h"
+#include "ir/constants.h"
 #include "run/interface/layout.h"
 
 namespace morph::run {
 namespace {
 
-using OutputKey = std::pair<Output::Sort, Slot>;
 using Verdict = Comparison::Verdict;
 
-const Output* output_at(const Outcome* outcome, OutputKey key) {
-  if (outcome == nullptr) return nullptr;
-  const auto found =
-      std::ranges::find(outcome->outputs, key, [](const Output& at) { return OutputKey(at.sort, at.slot); });
-  return found != outcome->outputs.end() ? &*found : nullptr;
-}
+// A range that is wider than this share of its number, or of 1, is checked, but says too little to count as compared.
+constexpr double kWidestUsefulRange = 0.125;
+// A step may move a rounding or add one, so a variant's bounds may be this many times as wide.
+constexpr double kToleratedWidening = 2;
 
 // What a run that lacks the output has left there. Optimisers remove the variables that a shader does not use.
-Output untouched_output(const Output& like, const Inputs& inputs) {
-  Output output = like;
-  output.certainty.clear();
+Output untouched_output(const Output& like, const Inputs& inputs, bool is_interpreted) {
+  Output output{like.sort, like.slot, like.format, like.width, like.bytes};
+  output.declared = like.declared;
+  output.is_per_pixel = like.is_per_pixel;
   if (like.sort == Output::Sort::Buffer && inputs.buffers.contains(like.slot)) {
     output.bytes = inputs.buffers.at(like.slot);
   } else if (like.sort == Output::Sort::Image && inputs.images.contains(like.slot)) {
     output.bytes = inputs.images.at(like.slot).texels;
   } else {
     output.certainty.assign(like.bytes.size(), Certainty::Undefined);
+    output.causes.assign(like.bytes.size(), is_interpreted ? Cause::Untouched : Cause::NotCaptured);
   }
   return output;
 }
@@ -41,33 +40,177 @@ Certainty certainty_at(const Output* output, size_t byte) {
   return output != nullptr && byte < output->certainty.size() ? output->certainty[byte] : Certainty::Exact;
 }
 
-Word word_around(const Output& output, size_t byte) {
-  const size_t start = byte & ~size_t{3};
-  return static_cast<Word>(
-      load_bits(output.bytes, start, static_cast<uint32_t>(std::min<size_t>(4, output.bytes.size() - start))));
+Cause cause_at(const Output* output, size_t byte) {
+  return output != nullptr && byte < output->causes.size() ? output->causes[byte] : Cause::None;
 }
 
-// Vulkan lets the sign of a zero change.
-bool are_float_zeros(const Output& first, const Output& second, size_t byte) {
-  return first.format == spv::ImageFormatRgba32f && (word_around(first, byte) | word_around(second, byte)) << 1 == 0;
+const Range* range_at(const Output* output, uint64_t position) {
+  if (output == nullptr) return nullptr;
+  const auto found = std::ranges::lower_bound(output->ranges, position, {}, &Range::position);
+  return found != output->ranges.end() && found->position == position ? &*found : nullptr;
 }
 
-std::string value_at(const Output& output, size_t byte) {
-  if (certainty_at(&output, byte) == Certainty::Undefined) return "undefined";
-  return fmt::format("{} ({:#010x})", word_text(output, byte), word_around(output, byte));
+double value_in(const Output& output, const Range& place) {
+  const auto bytes = static_cast<uint32_t>(place.end_byte() - place.first_byte());
+  const uint64_t bits = load_bits(output.bytes, place.first_byte(), bytes) >> place.position % 8;
+  if (place.width == 64) return float_value(bits, 64);
+  return std::bit_cast<float>(
+      unpack_channel(place.kind, place.width, static_cast<Word>(bits & width_mask(place.width))));
 }
 
-std::string place_of(const Output& output, size_t byte) {
-  const size_t item = byte / sizeof(LocationValue);
-  const size_t component = byte / 4 % 4;
-  if (output.sort == Output::Sort::Buffer || output.sort == Output::Sort::Image) {
-    return fmt::format("{}, byte {}", describe(output), byte & ~size_t{3});
+class OutputComparer {
+ public:
+  OutputComparer(const Output& first, const Output& second, const Output* referee, Strictness strictness,
+                 Comparison& comparison)
+      : first_(first),
+        second_(second),
+        referee_(referee),
+        judge_(first.certainty.empty() ? (referee != nullptr ? referee : &second) : &first),
+        strictness_(strictness),
+        comparison_(comparison),
+        coverage_(comparison.coverage) {}
+
+  // In order. A variant that is less certain than its original gives none, but sets `widening`.
+  std::vector<Difference> differences() {
+    size_t byte = 0;
+    for (const Range& place : bounded_places()) {
+      for (; byte < place.first_byte(); ++byte) compare_byte(byte);
+      if (compare_number(place, place.end_byte() - std::min(byte, place.end_byte()))) byte = place.end_byte();
+    }
+    for (; byte < first_.bytes.size(); ++byte) compare_byte(byte);
+    return std::move(found_);
   }
-  if (output.sort != Output::Sort::Colour) {
-    return fmt::format("{}, vertex {}, component {}", describe(output), item, component);
+
+  std::optional<size_t> first_widened() const {
+    for (size_t byte = 0; byte < first_.certainty.size(); ++byte) {
+      if (first_.certainty[byte] != Certainty::Exact || certainty_at(&second_, byte) != Certainty::Inexact) continue;
+      // The sign of a zero depends on how it was computed.
+      const Range* zero = range_at(&second_, number_around(second_, byte).offset * 8);
+      if (zero == nullptr || zero->low != zero->high) return byte;
+    }
+    for (const Range& range : first_.ranges) {
+      const Range now = allowed_by(&second_, range).value_or(Range{.high = HUGE_VAL});
+      if (now.high - now.low > kToleratedWidening * (range.high - range.low)) return range.first_byte();
+    }
+    return std::nullopt;
   }
-  const size_t width = std::max(output.width, 1U);
-  return fmt::format("{}, pixel ({}, {}), component {}", describe(output), item % width, item / width, component);
+
+ private:
+  bool wants_same_bits() const { return strictness_ >= Strictness::DefinedBytes; }
+
+  std::vector<Range> bounded_places() const {
+    std::vector<Range> places;
+    for (const Output* output : {&first_, referee_, &second_}) {
+      if (output == nullptr || wants_same_bits()) continue;
+      const auto earlier = static_cast<ptrdiff_t>(places.size());
+      places.insert(places.end(), output->ranges.begin(), output->ranges.end());
+      std::ranges::inplace_merge(places, places.begin() + earlier, {}, &Range::position);
+    }
+    places.erase(std::ranges::unique(places, {}, &Range::position).begin(), places.end());
+    return places;
+  }
+
+  static Range point_in(const Output& output, Range place) {
+    place.low = place.high = value_in(output, place);
+    return place;
+  }
+
+  // Nothing if it is open or undefined.
+  static std::optional<Range> allowed_by(const Output* output, const Range& place) {
+    if (const Range* own = range_at(output, place.position); own != nullptr && own->width == place.width) return *own;
+    for (size_t byte = place.first_byte(); byte < place.end_byte(); ++byte) {
+      if (certainty_at(output, byte) != Certainty::Exact) return std::nullopt;
+    }
+    return point_in(*output, place);
+  }
+
+  std::optional<Range> expected_at(const Range& place) const {
+    std::optional<Range> expected = allowed_by(&first_, place);
+    if (!expected || referee_ == nullptr) return expected;
+    const std::optional<Range> second_opinion = allowed_by(referee_, place);
+    if (!second_opinion) return std::nullopt;
+    // A driver's own value may be anywhere in the referee's range, which says only how far another can be from it.
+    const double width = second_opinion->high - second_opinion->low;
+    const bool is_driven = first_.certainty.empty();
+    expected->low = is_driven ? expected->low - width : std::min(expected->low, second_opinion->low);
+    expected->high = is_driven ? expected->high + width : std::max(expected->high, second_opinion->high);
+    return expected;
+  }
+
+  // Gives false if its bytes are to be compared one by one. `bytes` are those that no other number has counted.
+  bool compare_number(const Range& place, size_t bytes) {
+    const std::optional<Range> expected = expected_at(place);
+    if (!expected || certainty_at(&second_, place.first_byte()) == Certainty::Undefined) return false;
+    std::optional<Range> actual = allowed_by(&second_, place);
+    if (!actual && strictness_ == Strictness::Refines) actual = point_in(second_, place);
+    if (!actual || std::isnan(expected->low)) return false;
+    const double scale = std::max({1.0, std::abs(expected->low), std::abs(expected->high)});
+    if (expected->high - expected->low > kWidestUsefulRange * scale) {
+      coverage_.skipped[std::max(cause_at(judge_, place.first_byte()), Cause::Precision)] += bytes;
+    } else if (cause_at(judge_, place.first_byte()) != Cause::Untouched) {
+      (expected->low == expected->high ? coverage_.exact_bytes : coverage_.bounded_bytes) += bytes;
+    }
+    if (actual->low <= expected->high && actual->high >= expected->low) return true;
+    const double value = value_in(second_, place);
+    comparison_.different_bytes += bytes;
+    found_.push_back({place.first_byte(), expected->low != expected->high ? expected : std::nullopt, value,
+                      std::max(expected->low - value, value - expected->high)});
+    return true;
+  }
+
+  // Vulkan lets the sign of a zero change on its way to an attachment or the next stage.
+  bool are_float_zeros(size_t byte) const {
+    const size_t start = byte & ~size_t{3};
+    return !wants_same_bits() && first_.format == spv::ImageFormatRgba32f &&
+           (load_bits(first_.bytes, start, 4) | load_bits(second_.bytes, start, 4)) << 33 == 0;
+  }
+
+  void compare_byte(size_t byte) {
+    const Certainty loosest = wants_same_bits() ? Certainty::Inexact : Certainty::Exact;
+    const Output* doubter = certainty_at(referee_, byte) > certainty_at(&first_, byte) ? referee_ : &first_;
+    const Certainty actual = certainty_at(&second_, byte);
+    const bool is_lost =
+        actual == Certainty::Undefined && judge_ != &second_ && cause_at(&second_, byte) != Cause::NotCaptured;
+    const bool binds_second = is_lost || (strictness_ == Strictness::Refines && actual == Certainty::Inexact);
+    if (certainty_at(doubter, byte) <= loosest && !binds_second) doubter = &second_;
+    const bool is_written = cause_at(judge_, byte) != Cause::Untouched;
+    if (certainty_at(doubter, byte) > loosest) {
+      const Cause cause = cause_at(doubter, byte);
+      if (is_written && cause != Cause::Untouched) ++coverage_.skipped[cause];
+      return;
+    }
+    coverage_.exact_bytes += is_written ? 1 : 0;
+    if (!is_lost && (first_.bytes[byte] == second_.bytes[byte] || are_float_zeros(byte))) return;
+    ++comparison_.different_bytes;
+    const size_t start = number_around(first_, byte).offset;
+    if (found_.empty() || found_.back().byte < start) found_.push_back({byte});
+  }
+
+  const Output& first_;
+  const Output& second_;
+  const Output* referee_;
+  // The one that says what the shader writes.
+  const Output* judge_;
+  Strictness strictness_;
+  Comparison& comparison_;
+  Coverage& coverage_;
+  std::vector<Difference> found_;
+};
+
+std::string value_text(const Output& output, size_t byte, Number number) {
+  if (certainty_at(&output, byte) == Certainty::Undefined) {
+    const auto origin = output.origins.find(cause_at(&output, byte));
+    return origin != output.origins.end() ? fmt::format("undefined ({})", origin->second) : "undefined";
+  }
+  return fmt::format("{} ({:#0{}x})", number_text(output, number),
+                     load_bits(output.bytes, number.offset, number.type.bytes()), 2 + 2 * number.type.bytes());
+}
+
+std::string certainty_text(const Output& output, size_t byte) {
+  const Range* range = range_at(&output, number_around(output, byte).offset * 8);
+  if (range != nullptr) return range_text(*range);
+  if (certainty_at(&output, byte) == Certainty::Exact) return "an exact value";
+  return fmt::format("a value left open by {}", cause_words(cause_at(&output, byte)));
 }
 
 void note_difference(Comparison& comparison, std::string place, std::string first, std::string second) {
@@ -78,35 +221,60 @@ void note_difference(Comparison& comparison, std::string place, std::string firs
   comparison.second_value = std::move(second);
 }
 
+void note_differences(Comparison& comparison, const Output& first, const Output& second, std::vector<Difference> all) {
+  const Difference& at = all[0];
+  const Number number = number_around(first, at.byte);
+  if (at.allowed) {
+    note_difference(comparison, place_text(first, at.byte), range_text(*at.allowed),
+                    fmt::format("{:.8g}, which is out by {:.3g}", at.actual, at.distance));
+  } else {
+    note_difference(comparison, place_text(first, at.byte), value_text(first, at.byte, number),
+                    value_text(second, at.byte, number));
+  }
+  comparison.sort = first.sort;
+  comparison.slot = first.slot;
+  comparison.differences = std::move(all);
+}
+
 void compare_outputs(const Output& first, const Output& second, const Output* referee, Strictness strictness,
                      Comparison& comparison) {
   if (first.bytes.size() != second.bytes.size()) {
-    note_difference(comparison, describe(first), fmt::format("{} bytes", first.bytes.size()),
-                    fmt::format("{} bytes", second.bytes.size()));
-    return;
+    return note_difference(comparison, describe(first), fmt::format("{} bytes", first.bytes.size()),
+                           fmt::format("{} bytes", second.bytes.size()));
   }
-  const bool exact_only = strictness == Strictness::ExactBytes;
-  const Certainty loosest = exact_only ? Certainty::Exact : Certainty::Inexact;
-  for (size_t byte = 0; byte < first.bytes.size(); ++byte) {
-    const Certainty expected = std::max(certainty_at(&first, byte), certainty_at(referee, byte));
-    const Certainty actual = certainty_at(&second, byte);
-    const bool lost = actual == Certainty::Undefined && (!first.certainty.empty() || referee != nullptr);
-    if (expected > loosest || (actual > loosest && !lost)) {
-      ++comparison.skipped_bytes;
-      continue;
-    }
-    ++comparison.compared_bytes;
-    if (!lost && (first.bytes[byte] == second.bytes[byte] || (exact_only && are_float_zeros(first, second, byte)))) {
-      continue;
-    }
-    ++comparison.different_bytes;
-    if (comparison.verdict == Verdict::Same) {
-      note_difference(comparison, place_of(first, byte), value_at(first, byte), value_at(second, byte));
-    }
+  OutputComparer comparer(first, second, referee, strictness, comparison);
+  std::vector<Difference> differences = comparer.differences();
+  if (comparison.verdict != Verdict::Same) return;
+  if (!differences.empty()) return note_differences(comparison, first, second, std::move(differences));
+  if (const auto byte = strictness == Strictness::AsCertain ? comparer.first_widened() : std::nullopt) {
+    note_difference(comparison, place_text(first, *byte), certainty_text(first, *byte), certainty_text(second, *byte));
   }
 }
 
 }  // namespace
+
+size_t Coverage::skipped_bytes() const {
+  size_t bytes = 0;
+  for (const auto& entry : skipped) bytes += entry.second;
+  return bytes;
+}
+
+void Coverage::add(const Coverage& other) {
+  exact_bytes += other.exact_bytes;
+  bounded_bytes += other.bounded_bytes;
+  for (const auto& [cause, bytes] : other.skipped) skipped[cause] += bytes;
+}
+
+Cause Coverage::main_cause() const {
+  const auto most = std::ranges::max_element(skipped, {}, [](const auto& entry) { return entry.second; });
+  return most != skipped.end() ? most->first : Cause::None;
+}
+
+const Output* output_at(const Outcome& outcome, Output::Sort sort, Slot slot) {
+  const auto found =
+      std::ranges::find_if(outcome.outputs, [&](const Output& at) { return at.sort == sort && at.slot == slot; });
+  return found != outcome.outputs.end() ? &*found : nullptr;
+}
 
 Comparison compare(const Outcome& first, const Outcome& second, const Inputs& inputs, Strictness strictness,
                    const Outcome* referee) {
@@ -116,66 +284,38 @@ Comparison compare(const Outcome& first, const Outcome& second, const Inputs& in
       return {Verdict::Inconclusive, fmt::format("the {} gave no result: {}", name, describe(*run))};
     }
   }
-  std::set<OutputKey> keys;
+  std::set<std::pair<Output::Sort, Slot>> keys;
   for (const Outcome* run : {&first, &second}) {
     for (const Output& output : run->outputs) keys.emplace(output.sort, output.slot);
   }
   Comparison comparison;
-  for (const OutputKey& key : keys) {
-    const Output* a = output_at(&first, key);
-    const Output* b = output_at(&second, key);
-    const Output absent = a != nullptr && b != nullptr ? Output() : untouched_output(a != nullptr ? *a : *b, inputs);
-    compare_outputs(a != nullptr ? *a : absent, b != nullptr ? *b : absent, output_at(referee, key), strictness,
-                    comparison);
+  for (const auto& [sort, slot] : keys) {
+    const Output* a = output_at(first, sort, slot);
+    const Output* b = output_at(second, sort, slot);
+    Output absent;
+    if (a == nullptr) absent = untouched_output(*b, inputs, first.trace.steps != 0);
+    if (b == nullptr) absent = untouched_output(*a, inputs, second.trace.steps != 0);
+    const Output* judged = referee != nullptr ? output_at(*referee, sort, slot) : nullptr;
+    // A driver shows every built-in that is declared, and the interpreter only those that are written.
+    if (referee != nullptr && judged == nullptr && sort == Output::Sort::BuiltIn && first.trace.steps == 0) continue;
+    compare_outputs(a != nullptr ? *a : absent, b != nullptr ? *b : absent, judged, strictness, comparison);
   }
-  if (comparison.verdict == Verdict::Same && comparison.compared_bytes == 0 && comparison.skipped_bytes != 0) {
+  const Coverage& coverage = comparison.coverage;
+  if (comparison.verdict == Verdict::Same && coverage.compared_bytes() == 0 && !coverage.skipped.empty()) {
     comparison.verdict = Verdict::Inconclusive;
-    comparison.detail = strictness == Strictness::ExactBytes ? "no output is exact" : "no output is defined";
+    comparison.detail = fmt::format("no output can be compared: {}", cause_words(coverage.main_cause()));
   }
   return comparison;
 }
 
-std::string word_text(const Output& output, size_t byte) {
-  if (certainty_at(&output, byte) == Certainty::Undefined) return "?";
-  const Word word = word_around(output, byte);
-  const bool looks_like_float = (word >> 23 & 0xff) - 96 < 64;
-  const TexelFormat format = texel_format(output.format);
-  const bool holds_floats = format.kind == ChannelKind::Float && format.bits[0] == 32;
-  if (holds_floats || (output.sort == Output::Sort::Buffer && looks_like_float)) {
-    return fmt::to_string(std::bit_cast<float>(word));
-  }
-  if (format.kind == ChannelKind::Unsigned) return fmt::to_string(word);
-  return fmt::to_string(static_cast<int32_t>(word));
-}
-
 Comparison compare_interpreted(const Outcome& first, const Outcome& second, const Inputs& inputs) {
   Comparison defined = compare(first, second, inputs, Strictness::DefinedBytes);
-  if (defined.verdict != Comparison::Verdict::Different) return defined;
-  Comparison exact = compare(first, second, inputs, Strictness::ExactBytes);
-  if (exact.verdict == Comparison::Verdict::Different) return exact;
-  return {Comparison::Verdict::Inconclusive, "only values that Vulkan leaves open differ, first in " + defined.detail};
-}
-
-std::string status_name(Status status) {
-  constexpr std::array kNames = {"result",   "undefined-behaviour", "inconclusive", "broken-fact",
-                                 "compiled", "unsupported",         "rejected",     "crash",
-                                 "hang",     "out-of-memory",       "device-lost"};
-  return kNames.at(static_cast<size_t>(status));
-}
-
-std::string describe(const Outcome& outcome) {
-  std::string name = status_name(outcome.status);
-  std::ranges::replace(name, '-', ' ');
-  return outcome.reason.empty() ? name : fmt::format("{}: {}", name, outcome.reason);
-}
-
-std::string describe(const Output& output) {
-  const Slot slot = output.slot;
-  if (output.sort == Output::Sort::Position) return "position";
-  if (output.sort == Output::Sort::Colour) return fmt::format("colour at location {}", slot.binding);
-  if (output.sort == Output::Sort::Varying) return fmt::format("output at location {}", slot.binding);
-  return fmt::format("{} at set {}, binding {}{}", output.sort == Output::Sort::Buffer ? "buffer" : "image", slot.set,
-                     slot.binding, slot.element != 0 ? fmt::format(", element {}", slot.element) : "");
+  if (defined.verdict != Verdict::Different) return defined;
+  Comparison bounded = compare(first, second, inputs, Strictness::WithinBounds);
+  if (bounded.verdict == Verdict::Different || bounded.coverage.skipped_bytes() == defined.coverage.skipped_bytes()) {
+    return bounded;
+  }
+  return {Verdict::Inconclusive, "only values that Vulkan leaves open differ, first in " + defined.detail};
 }
 
 }  // namespace morph::run

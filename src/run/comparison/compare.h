@@ -1,16 +1,45 @@
 #pragma once
 
+#include <map>
+#include <optional>
 #include <string>
 
-#include "run/comparison/outcome.h"
+#include "run/comparison/outcome_text.h"
 
 namespace morph::run {
 
 enum class Strictness : uint8_t {
-  // For a driver, or for a compiler's output in the interpreter: only what Vulkan pins down.
-  ExactBytes,
+  // Only what Vulkan pins down for both runs: exact bytes, and inexact numbers within their bounds.
+  WithinBounds,
+  // The same, for a compiler's output in the interpreter. That run is one way in which the output may go, so the first
+  // must allow it, even where the output leaves more open.
+  Refines,
   // For an original and its variant in the interpreter, whose own choices are repeatable.
   DefinedBytes,
+  // The same, and the variant may leave no more open than its original.
+  AsCertain,
+};
+
+// Of the bytes that the shader writes.
+struct Coverage {
+  size_t exact_bytes = 0;
+  size_t bounded_bytes = 0;
+  std::map<Cause, size_t> skipped;
+
+  size_t compared_bytes() const { return exact_bytes + bounded_bytes; }
+  size_t skipped_bytes() const;
+  void add(const Coverage& other);
+  // What leaves out the most.
+  Cause main_cause() const;
+};
+
+struct Difference {
+  size_t byte = 0;
+  // What the first run allows, if it is inexact.
+  std::optional<Range> allowed;
+  // Then also what the second gives, and how far outside that is.
+  double actual = 0;
+  double distance = 0;
 };
 
 struct Comparison {
@@ -23,30 +52,26 @@ struct Comparison {
   std::string place;
   std::string first_value;
   std::string second_value;
-  size_t compared_bytes = 0;
+  Coverage coverage;
   size_t different_bytes = 0;
-  // Inexact or undefined.
-  size_t skipped_bytes = 0;
+  // The first output that differs, and its numbers that do, in order.
+  Output::Sort sort = Output::Sort::Buffer;
+  Slot slot;
+  std::vector<Difference> differences;
 };
 
 // Compares two runs on `inputs`. The interpreter's certainty, from either run or from `referee`, says which bytes
 // count; with none, all do. A byte that is defined in `first` and undefined in `second` differs. A buffer or image that
-// one run lacks is taken to be unchanged. It is inconclusive if any of the three has no result, or if no byte counts.
+// one run lacks is taken to be unchanged. Bytes that the shader does not write must stay as they are, but do not count
+// as compared. It is inconclusive if any of the three has no result, or if no byte that is written counts.
 Comparison compare(const Outcome& first, const Outcome& second, const Inputs& inputs, Strictness strictness,
                    const Outcome* referee = nullptr);
 
 // For two runs in the interpreter. A variant gives the same bits as its original, but an optimiser's output need not,
-// so a difference in inexact bytes alone is inconclusive.
+// so a difference in bytes that have no bounds is inconclusive.
 Comparison compare_interpreted(const Outcome& first, const Outcome& second, const Inputs& inputs);
 
-// The 32 bits around a byte, as a number. A buffer has no types, so there it is a float if it looks like one.
-std::string word_text(const Output& output, size_t byte);
-
-// As in JSON output: "result", "undefined-behaviour", "out-of-memory" and so on.
-std::string status_name(Status status);
-// The status and its reason, on one line.
-std::string describe(const Outcome& outcome);
-// Such as "buffer at set 0, binding 1" or "colour at location 0".
-std::string describe(const Output& output);
+// Null if the outcome lacks it.
+const Output* output_at(const Outcome& outcome, Output::Sort sort, Slot slot);
 
 }  // namespace morph::run

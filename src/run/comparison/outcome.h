@@ -1,9 +1,13 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
+#include "run/comparison/cause.h"
+#include "run/images/texel.h"
 #include "run/inputs/inputs.h"
+#include "run/interface/numbers.h"
 
 namespace morph::run {
 
@@ -32,6 +36,20 @@ enum class Certainty : uint8_t {
   Undefined,
 };
 
+// What a correct implementation may give for one inexact float, or for one channel of a texel.
+struct Range {
+  // Of its first bit.
+  uint64_t position = 0;
+  double low = 0;
+  double high = 0;
+  // In bits.
+  uint8_t width = 32;
+  ChannelKind kind = ChannelKind::Float;
+
+  size_t first_byte() const { return position / 8; }
+  size_t end_byte() const { return (position + width + 7) / 8; }
+};
+
 struct Output {
   enum class Sort : uint8_t {
     // A storage buffer, whole.
@@ -41,10 +59,15 @@ struct Output {
     // The fragment output at location slot.binding: a LocationValue for each pixel, top row first. A discarded
     // fragment leaves zeros.
     Colour,
-    // The vertex output at location slot.binding: a LocationValue for each vertex.
+    // The vertex output at location slot.binding: a LocationValue for each vertex of each instance.
     Varying,
     // Four floats for each vertex.
     Position,
+    // Any other built-in that the shader writes, which is slot.binding. It is laid out as a Colour or a Varying, and
+    // slot.element counts its groups of four components.
+    BuiltIn,
+    // As Colour, for the second source of a blend.
+    SecondColour,
   };
 
   Sort sort = Sort::Buffer;
@@ -54,8 +77,34 @@ struct Output {
   // Texels or pixels in a row.
   uint32_t width = 0;
   Bytes bytes;
-  // One for each byte from the interpreter; empty from a driver.
+  // The interpreter gives one of each for each byte, and a driver none.
   std::vector<Certainty> certainty;
+  std::vector<Cause> causes;
+  // In order, for the inexact numbers that have bounds.
+  std::vector<Range> ranges;
+  // Where the first undefined value of each cause came from.
+  std::map<Cause, std::string> origins;
+  // For a Buffer.
+  std::vector<NumberPlaces> declared;
+  // Whether its items are pixels, not vertices.
+  bool is_per_pixel = false;
+
+  bool is_bound() const { return sort == Sort::Buffer || sort == Sort::Image; }
+};
+
+// How a run in the interpreter went.
+struct Trace {
+  // The fuel that it used. 0 for a driver.
+  uint64_t steps = 0;
+  // The most loop headers that one invocation passed.
+  uint64_t iterations = 0;
+  // Ordered by id, if they were asked for.
+  Ids entered_blocks;
+  // Whether a branch or the address of a write was inexact.
+  bool has_open_flow = false;
+  bool has_undefined_branch = false;
+  // Whether another DeviceChoices could give another outcome.
+  bool depends_on_device = false;
 };
 
 struct Outcome {
@@ -64,6 +113,9 @@ struct Outcome {
   std::string reason;
   // Ordered by sort, then slot.
   std::vector<Output> outputs;
+  // Why the interpreter has no result.
+  Cause cause = Cause::None;
+  Trace trace;
 };
 
 }  // namespace morph::run

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <compare>
 #include <map>
@@ -24,7 +25,7 @@ struct Slot {
   std::strong_ordering operator<=>(const Slot&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
-// One mip level and one sample. Also a texel buffer or an input attachment.
+// Also a texel buffer or an input attachment.
 struct Image {
   // A storage image has its declared format. Any other has Rgba32f, Rgba32i or Rgba32ui, or R32f if it is sampled
   // with a depth comparison.
@@ -33,13 +34,30 @@ struct Image {
   uint32_t height = 1;
   // Slices of a 3D image, or layers. A cube has six for each of its array layers.
   uint32_t depth = 1;
-  // Tightly packed, x fastest.
+  // Tightly packed, x fastest, one level or sample after another.
   Bytes texels;
+  // Only a sampled image has more than one level. Each is half the size of the one before.
+  uint32_t levels = 1;
+  uint32_t samples = 1;
+  // Whether it is a 3D image with several levels, whose depth halves too.
+  bool halves_depth = false;
+
+  std::array<uint32_t, 3> extent(uint32_t level) const {
+    const auto halved = [&](uint32_t size) { return std::max(size >> level, 1U); };
+    return {halved(width), halved(height), halves_depth ? halved(depth) : depth};
+  }
+  // The texels before this level, or in all of them.
+  uint64_t texels_before(uint32_t level) const {
+    uint64_t count = 0;
+    for (uint32_t at = 0; at < level; ++at) count += uint64_t{extent(at)[0]} * extent(at)[1] * extent(at)[2];
+    return count;
+  }
+  uint64_t texel_count() const { return texels_before(levels) * samples; }
 
   bool operator==(const Image&) const = default;
 };
 
-// Coordinates are normalised, and a depth comparison is "reference < texel".
+// Coordinates are normalised, the nearest level is taken, and a depth comparison is "reference < texel".
 struct Sampler {
   bool linear = false;
   // Otherwise clamps to the edge.
@@ -61,8 +79,9 @@ struct Inputs {
   // Fragment: one front-facing triangle with corners at the pixels (0, 0), (2 size, 0) and (0, 2 size), at z = 0.5 and
   // w = 1, covers a framebuffer of size by size pixels with one sample each.
   uint32_t size = 32;
-  // Vertex: one instance of this many points, from index 0.
+  // Vertex: each instance has this many points, from index 0.
   uint32_t vertex_count = 16;
+  uint32_t instance_count = 1;
 
   // Uniform and storage buffers. A runtime array's length follows from the size.
   std::map<Slot, Bytes> buffers;
@@ -75,6 +94,13 @@ struct Inputs {
   // Vertex: a value for each vertex. Fragment: one for each corner; a flat input takes the first.
   std::map<uint32_t, std::vector<LocationValue>> locations;
 
+  // Of its buffers and images.
+  uint64_t bytes() const {
+    uint64_t total = 0;
+    for (const auto& entry : buffers) total += entry.second.size();
+    for (const auto& entry : images) total += entry.second.texels.size();
+    return total;
+  }
   bool operator==(const Inputs&) const = default;
 };
 

@@ -4,19 +4,23 @@
 #include <string_view>
 #include <vector>
 
+#include "base/limits.h"
 #include "run/inputs/make_inputs.h"
 
 // Inputs as JSON. docs/running.md describes the format.
 namespace morph::run {
 
-constexpr uint32_t kInputsFormatVersion = 1;
+// Version 2 adds instances, levels and samples. Inputs that have none of them are written as version 1.
+constexpr uint32_t kInputsFormatVersion = 2;
+// Room for the text of kMaxInputBytes.
+constexpr size_t kMaxInputsFileBytes = 1024 * kMebibyte;
 
 // The module only lends names and types to the text: it loads the same with any variant.
 std::string inputs_as_json(const Module& module, const Inputs& inputs);
 
 struct LoadedInputs {
   Inputs inputs;
-  // A line for each entry of a shader job that matches nothing in the module.
+  // A line for each entry that matches nothing in the module.
   std::vector<std::string> warnings;
 };
 

@@ -1,4 +1,7 @@
+#include <fmt/ranges.h>
+
 #include <algorithm>
+#include <bit>
 
 #include "base/error.h"
 #include "base/json_shape.h"
@@ -12,6 +15,7 @@ namespace morph::run {
 namespace {
 
 constexpr const char* kVersionKey = "spirv_morph_inputs";
+constexpr uint32_t kMaxSamples = 64;
 constexpr uint32_t kMaxVertices = 65'536;
 
 // A misspelt key would otherwise leave a made-up value in place, unnoticed.
@@ -41,30 +45,38 @@ class InputsReader {
  public:
   InputsReader(const Module& module, const InputOptions& options) : module_(module), options_(options) {}
 
-  Inputs read(const Json& file) {
+  LoadedInputs read(const Json& file) {
     if (count_from_json(file, kVersionKey) > kInputsFormatVersion) fail("it needs a newer spirv-morph");
-    allow_keys(file, {kVersionKey, "entry_point", "groups", "size", "vertex_count", "specialisations", "push_constants",
-                      "buffers", "locations", "samplers", "images"});
+    allow_keys(file, {kVersionKey, "entry_point", "groups", "size", "vertex_count", "instance_count", "specialisations",
+                      "push_constants", "buffers", "locations", "samplers", "images"});
     read_launch(file);
-    complete_inputs(module_, options_.seed, inputs_);
+    complete_inputs(module_, options_, inputs_);
     pin_values(module_, options_.pinned, inputs_);
     interface_ = reflect(module_, inputs_);
+    const auto constants = specialisable_constants(module_);
+    for (const auto& entry : inputs_.specialisations) {
+      if (constants.contains(entry.first)) continue;
+      warnings_.push_back(
+          fmt::format("the module has no specialisation constant {}, so that entry is not used", entry.first));
+    }
     if (file.contains("push_constants")) {
+      if (!interface_.push_constants) warnings_.emplace_back("the module has no push constants, so they are not used");
       allow_keys(file["push_constants"], {"size", "data"});
       read_block(file["push_constants"], inputs_.push_constants);
     }
     for (const Json& entry : list_from_json(file, "buffers")) {
       allow_keys(entry, {"set", "binding", "element", "size", "data"});
-      read_block(entry, inputs_.buffers[slot_from_json(entry)]);
+      read_block(entry, inputs_.buffers[checked_slot(entry, "buffer", &Resource::is_buffer)]);
     }
     for (const Json& entry : list_from_json(file, "samplers")) {
       allow_keys(entry, {"set", "binding", "element", "linear", "repeat"});
-      inputs_.samplers[slot_from_json(entry)] = {entry.value("linear", false), entry.value("repeat", false)};
+      inputs_.samplers[checked_slot(entry, "sampler", &Resource::has_sampler)] = {entry.value("linear", false),
+                                                                                  entry.value("repeat", false)};
     }
     for (const Json& entry : list_from_json(file, "images")) read_image(entry);
     for (const Json& entry : list_from_json(file, "locations")) read_location(entry);
-    complete_inputs(module_, options_.seed, inputs_);
-    return std::move(inputs_);
+    complete_inputs(module_, options_, inputs_);
+    return {std::move(inputs_), std::move(warnings_)};
   }
 
  private:
@@ -76,6 +88,10 @@ class InputsReader {
     inputs_.vertex_count = count_from_json(file, "vertex_count", inputs_.vertex_count);
     if (inputs_.vertex_count == 0 || inputs_.vertex_count > kMaxVertices) {
       fail("the vertex count must be from 1 to {}", kMaxVertices);
+    }
+    inputs_.instance_count = count_from_json(file, "instance_count", 1);
+    if (inputs_.instance_count == 0 || inputs_.instance_count > kMaxVertices / inputs_.vertex_count) {
+      fail("there must be at least one instance, and at most {} vertices in all", kMaxVertices);
     }
     for (const Json& entry : list_from_json(file, "specialisations")) {
       allow_keys(entry, {"id"}, true);
@@ -118,8 +134,8 @@ class InputsReader {
   }
 
   void read_image(const Json& entry) {
-    allow_keys(entry, {"set", "binding", "element", "format", "width", "height", "depth", "data"});
-    const Slot slot = slot_from_json(entry);
+    allow_keys(entry, {"set", "binding", "element", "format", "width", "height", "depth", "levels", "samples", "data"});
+    const Slot slot = checked_slot(entry, "image", &Resource::has_image);
     Image& image = inputs_.images[slot];
     const bool made_up = !image.texels.empty();
     const spv::ImageFormat usual = image.format;
@@ -138,8 +154,41 @@ class InputsReader {
       fail("the image at set {}, binding {} cannot be {} by {} by {}", slot.set, slot.binding, image.width,
            image.height, image.depth);
     }
-    resize(image.texels, size);
+    read_levels(entry, slot, image);
+    resize(image.texels, size > kMaxInputBytes ? size : image.texel_count() * texel_format(image.format).bytes());
     read_data(entry, image.texels, false);
+  }
+
+  void read_levels(const Json& entry, Slot slot, Image& image) const {
+    const Resource* resource = interface_.resource_at(slot);
+    const bool is_known = resource != nullptr && resource->has_image();
+    image.levels = count_from_json(entry, "levels", 1);
+    image.samples = count_from_json(entry, "samples", 1);
+    image.halves_depth = is_known && resource->dim() == spv::Dim3D && image.levels > 1;
+    const auto longest = std::max({image.width, image.height, image.halves_depth ? image.depth : 1});
+    const auto most_levels = !is_known || resource->has_levels() ? static_cast<uint32_t>(std::bit_width(longest)) : 1;
+    const uint32_t most_samples = (!is_known || resource->is_multisampled()) && image.levels == 1 ? kMaxSamples : 1;
+    if (image.levels == 0 || image.levels > most_levels || image.samples == 0 || image.samples > most_samples) {
+      fail("the image at set {}, binding {} cannot have {} levels and {} samples", slot.set, slot.binding, image.levels,
+           image.samples);
+    }
+  }
+
+  // An entry that matches nothing is kept, as a variant may use more than its original.
+  Slot checked_slot(const Json& entry, std::string_view sort, bool (Resource::*is_of_sort)() const) {
+    const Slot slot = slot_from_json(entry);
+    std::vector<std::string> others;
+    for (const Resource& resource : interface_.resources) {
+      if (!(resource.*is_of_sort)()) continue;
+      const bool has_element = resource.count == 0 || slot.element < resource.count;
+      if (resource.slot(slot.element) == slot && has_element) return slot;
+      others.push_back(fmt::format("set {}, binding {}", resource.set, resource.binding));
+    }
+    warnings_.push_back(
+        fmt::format("the module has no {} at set {}, binding {}{}, so that entry is not used{}", sort, slot.set,
+                    slot.binding, slot.element != 0 ? fmt::format(", element {}", slot.element) : "",
+                    others.empty() ? "" : fmt::format("; it has one at {}", fmt::join(others, " and at "))));
+    return slot;
   }
 
   static spv::ImageFormat image_format_named(const std::string& name) {
@@ -164,6 +213,9 @@ class InputsReader {
     allow_keys(entry, {"location"}, true);
     const NumberType type = typed_member(entry).first;
     const uint32_t location = count_from_json(entry, "location");
+    if (!inputs_.locations.contains(location)) {
+      warnings_.push_back(fmt::format("the module has no input at location {}, so that entry is not used", location));
+    }
     std::vector<LocationValue>& values = inputs_.locations[location] = {};
     for (const Json& row : list_from_json(entry, type.name().c_str())) {
       if (!row.is_array() || type.width < 32 || row.size() * type.bytes() > sizeof(LocationValue)) {
@@ -182,6 +234,7 @@ class InputsReader {
   const InputOptions& options_;
   Interface interface_;
   Inputs inputs_;
+  std::vector<std::string> warnings_;
   uint64_t allocated_ = 0;
 };
 
@@ -193,8 +246,8 @@ LoadedInputs parse_inputs(std::string_view text, std::string_view name, const Mo
     check_json_shape(text);
     const Json file = Json::parse(text);
     if (!file.is_object()) fail("expected a JSON object");
-    LoadedInputs loaded = file.contains(kVersionKey) ? LoadedInputs{InputsReader(module, options).read(file)}
-                                                     : read_shader_job(file, module, options);
+    LoadedInputs loaded =
+        file.contains(kVersionKey) ? InputsReader(module, options).read(file) : read_shader_job(file, module, options);
     if (const auto clash = contradiction(module, options.pinned, loaded.inputs)) fail("{}", *clash);
     return loaded;
   } catch (const Json::exception& error) {

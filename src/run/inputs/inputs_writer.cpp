@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
+#include "base/error.h"
 #include "ir/annotations.h"
 #include "run/inputs/inputs_file.h"
 #include "run/interface/interface.h"
@@ -126,9 +127,12 @@ std::string image_entry(const Interface& interface, Slot slot, const Image& imag
   const NumberType type = NumberType::of(image.format);
   DataWriter data(image.texels);
   for (size_t offset = 0; offset + type.bytes() <= image.texels.size(); offset += type.bytes()) data.add(offset, type);
-  return fmt::format(R"({{{}"format": "{}", "width": {}, "height": {}, "depth": {}, "data": {}}})",
+  std::string planes;
+  if (image.levels > 1) planes = fmt::format(R"("levels": {}, )", image.levels);
+  if (image.samples > 1) planes = fmt::format(R"("samples": {}, )", image.samples);
+  return fmt::format(R"({{{}"format": "{}", "width": {}, "height": {}, "depth": {}, {}"data": {}}})",
                      slot_fields(interface, slot), enumerant_name("ImageFormat", image.format), image.width,
-                     image.height, image.depth, data.finish(4));
+                     image.height, image.depth, planes, data.finish(4));
 }
 
 std::string location_entry(const Interface& interface, uint32_t location, const std::vector<LocationValue>& values) {
@@ -161,10 +165,14 @@ std::string specialisation_entry(const Module& module, uint32_t id, uint64_t bit
 
 std::string inputs_as_json(const Module& module, const Inputs& inputs) {
   const Interface interface = reflect(module, inputs);
-  Lines fields = {fmt::format(R"("spirv_morph_inputs": {})", kInputsFormatVersion),
+  const bool is_plain = inputs.instance_count == 1 && std::ranges::all_of(inputs.images, [](const auto& entry) {
+                          return entry.second.levels == 1 && entry.second.samples == 1;
+                        });
+  Lines fields = {fmt::format(R"("spirv_morph_inputs": {})", is_plain ? 1 : kInputsFormatVersion),
                   fmt::format(R"("entry_point": {})", json_string(inputs.entry_point)),
                   fmt::format(R"("groups": [{}])", fmt::join(inputs.groups, ", ")),
                   fmt::format(R"("size": {})", inputs.size), fmt::format(R"("vertex_count": {})", inputs.vertex_count)};
+  if (inputs.instance_count != 1) fields.push_back(fmt::format(R"("instance_count": {})", inputs.instance_count));
   const auto add_list = [&](std::string_view key, const auto& items, const auto& entry) {
     Lines entries;
     for (const auto& item : items) entries.push_back(entry(item.first, item.second));
@@ -186,7 +194,11 @@ std::string inputs_as_json(const Module& module, const Inputs& inputs) {
                        sampler.repeat);
   });
   add_list("images", inputs.images, std::bind_front(image_entry, std::cref(interface)));
-  return fmt::format("{{\n  {}\n}}\n", fmt::join(fields, ",\n  "));
+  std::string text = fmt::format("{{\n  {}\n}}\n", fmt::join(fields, ",\n  "));
+  if (text.size() > kMaxInputsFileBytes) {
+    fail("as JSON, the inputs would pass the limit of {} MiB", kMaxInputsFileBytes / kMebibyte);
+  }
+  return text;
 }
 
 }  // namespace morph::run

@@ -14,7 +14,7 @@
 #include "run/interface/interface.h"
 #include "run/interface/layout.h"
 
-// The values keep real shaders defined. Integers are small, as they may be indices, and those that stand alone are not
+// Tame values keep real shaders defined. Integers are small, as they may be indices, and those that stand alone are not
 // zero, as they may be divisors. Floats are multiples of 1/16, so that sums and products stay exact.
 namespace morph::run {
 namespace {
@@ -23,6 +23,8 @@ constexpr uint32_t kRuntimeDescriptors = 4;
 constexpr uint32_t kMinRuntimeLength = 256;
 constexpr uint32_t kSampledExtent = 8;
 constexpr uint32_t kImageLayers = 4;
+constexpr uint32_t kImageLevels = 4;
+constexpr uint32_t kImageSamples = 8;
 
 enum class Stream : uint8_t { Buffer, Image, Sampler, PushConstants, Location, Specialisation };
 
@@ -50,23 +52,67 @@ uint64_t element_bits(Random& random, const Element& element, bool storage) {
   return float_bits(value, element.type.width());
 }
 
+InputField field_of(Stream stream, Slot slot, uint32_t member, bool is_integer) {
+  const std::array key = {static_cast<Word>(stream), slot.set, slot.binding, member};
+  return {static_cast<uint32_t>(hash_words(key)), is_integer};
+}
+
+// The same for every item of an array.
+uint32_t member_key(Type type, const Words& path) {
+  uint32_t key = 0;
+  for (const Word index : path) {
+    if (type.is_struct()) key = key * 31 + index + 1;
+    type = type.part(index);
+  }
+  return key;
+}
+
+void list_field(InputField field, const InputOptions& options) {
+  if (options.fields != nullptr && std::ranges::count(*options.fields, field) == 0) options.fields->push_back(field);
+}
+
 class InputMaker {
  public:
-  InputMaker(const Module& module, uint64_t seed, Inputs& inputs)
-      : interface_(reflect(module, inputs)), seed_(seed), inputs_(inputs) {}
+  InputMaker(const Module& module, const InputOptions& options, Inputs& inputs)
+      : interface_(reflect(module, inputs)),
+        options_(options),
+        style_(options.style),
+        seed_(options.styled_seed()),
+        numbers_(module, style_, seed_),
+        inputs_(inputs) {}
 
   void complete() {
     for (const Resource& resource : interface_.resources) {
-      const uint32_t count = resource.count != 0 ? resource.count : kRuntimeDescriptors;
+      const uint32_t count = resource.count != 0 ? resource.count : kRuntimeDescriptors * std::min(style_.room, 8U);
+      is_used_ = resource.used;
       for (uint32_t element = 0; element < count; ++element) add_descriptor(resource, resource.slot(element));
     }
+    is_used_ = true;
     if (interface_.push_constants) {
-      fill_block(interface_.push_constants, false, stream_of(seed_, Stream::PushConstants), inputs_.push_constants);
+      fill_block(interface_.push_constants, false, Stream::PushConstants, {}, inputs_.push_constants);
     }
     add_locations();
   }
 
  private:
+  bool is_styled() const {
+    return options_.fields != nullptr || style_.integers != Values::Tame || style_.floats != Values::Tame ||
+           !style_.exceptions.empty();
+  }
+
+  uint64_t styled(InputField field, uint32_t width, uint64_t tame) {
+    if (!is_used_) return tame;
+    if (listed_.insert(field).second) list_field(field, options_);
+    return numbers_.bits(field, width, tame);
+  }
+
+  // Vulkan does not filter them.
+  bool samples_integers() const {
+    return std::ranges::any_of(interface_.resources, [](const Resource& resource) {
+      return resource.has_image() && !resource.is_storage_image() && resource.texel_component().is_int();
+    });
+  }
+
   void spend(uint64_t bytes) {
     spent_ += std::min(bytes, kMaxInputBytes + 1);
     if (spent_ > kMaxInputBytes) fail("the inputs need more than the limit of {} MiB", kMaxInputBytes / kMebibyte);
@@ -75,7 +121,8 @@ class InputMaker {
   // How far the invocations' coordinates reach.
   uint32_t reach(size_t axis) const {
     if (interface_.stage == spv::ExecutionModelFragment) return axis < 2 ? inputs_.size : 1;
-    if (interface_.stage == spv::ExecutionModelVertex) return axis == 0 ? inputs_.vertex_count : 1;
+    if (interface_.stage == spv::ExecutionModelVertex)
+      return axis == 0 ? inputs_.vertex_count * inputs_.instance_count : 1;
     return static_cast<uint32_t>(
         std::min(uint64_t{interface_.local_size[axis]} * inputs_.groups[axis], kMaxInputBytes));
   }
@@ -84,22 +131,24 @@ class InputMaker {
     // Compute shaders often handle a few items each.
     uint64_t length = interface_.stage == spv::ExecutionModelGLCompute ? 16 : 1;
     for (size_t axis = 0; axis < 3; ++axis) length = std::min(length * reach(axis), kMaxInputBytes);
-    return std::max(static_cast<uint32_t>(length), kMinRuntimeLength);
+    return static_cast<uint32_t>(std::min(std::max<uint64_t>(length, kMinRuntimeLength) * style_.room, kMaxInputBytes));
   }
 
   void add_descriptor(const Resource& resource, Slot slot) {
     spend(sizeof(Image));
     if (resource.is_buffer()) {
-      fill_block(resource.type, resource.sort == Resource::Sort::StorageBuffer, stream_of(seed_, Stream::Buffer, slot),
+      fill_block(resource.type, resource.sort == Resource::Sort::StorageBuffer, Stream::Buffer, slot,
                  inputs_.buffers[slot]);
     }
     if (resource.has_image() && !inputs_.images.contains(slot)) inputs_.images[slot] = make_image(resource, slot);
     if (resource.has_sampler())
-      inputs_.samplers.emplace(slot, Sampler{false, stream_of(seed_, Stream::Sampler, resource.slot()).coin()});
+      inputs_.samplers.emplace(slot, Sampler{style_.filters_linearly && !samples_integers(),
+                                             stream_of(seed_, Stream::Sampler, resource.slot()).coin()});
   }
 
   // Keeps the bytes that are there.
-  void fill_block(Type block, bool storage, Random random, Bytes& bytes) {
+  void fill_block(Type block, bool storage, Stream stream, Slot slot, Bytes& bytes) {
+    Random random = stream_of(seed_, stream, slot);
     const Layout layout(block, inputs_.specialisations);
     const size_t given = bytes.size();
     const uint64_t size = (layout.size(given != 0 ? 0 : runtime_length()) + 3) / 4 * 4;
@@ -107,7 +156,11 @@ class InputMaker {
     spend(size - given);
     bytes.resize(size);
     layout.for_each_element(size, [&](const Element& element) {
-      const uint64_t bits = element_bits(random, element, storage);
+      uint64_t bits = element_bits(random, element, storage);
+      if (element.type.is_number() && is_styled()) {
+        bits = styled(field_of(stream, slot, member_key(block, element.path), element.type.is_int()),
+                      element.type.width(), bits);
+      }
       if (element.offset >= given) store_bits(bytes, element.offset, element.bytes(), bits);
       return true;
     });
@@ -116,7 +169,9 @@ class InputMaker {
   Image image_shape(const Resource& resource) const {
     const spv::Dim dim = resource.dim();
     const bool by_texel = resource.fetched || resource.is_storage_image() || dim == spv::DimSubpassData;
-    const auto extent = [&](size_t axis, uint32_t least) { return std::max(least, by_texel ? reach(axis) : 1); };
+    const auto extent = [&](size_t axis, uint32_t least) {
+      return by_texel ? std::max(least, reach(axis)) * std::min(style_.room, 4U) : least;
+    };
     Image image{.width = extent(0, kSampledExtent), .height = extent(1, kSampledExtent)};
     if (dim == spv::Dim3D || resource.is_layered()) image.depth = extent(2, kImageLayers);
     if (dim == spv::Dim1D || dim == spv::DimBuffer) image.height = 1;
@@ -124,6 +179,12 @@ class InputMaker {
     if (dim == spv::DimCube) {
       image.width = image.height = std::max(image.width, image.height);
       image.depth *= 6;
+    }
+    if (resource.is_multisampled()) {
+      image.samples = style_.room > 1 ? kImageSamples : 1;
+    } else if (style_.has_mip_chains && resource.has_levels()) {
+      image.levels = kImageLevels;
+      image.halves_depth = dim == spv::Dim3D;
     }
     return image;
   }
@@ -134,8 +195,10 @@ class InputMaker {
     image.format = resource.compared ? spv::ImageFormatR32f : wide_format(resource.texel_component());
     if (resource.is_storage_image() && declared != spv::ImageFormatUnknown) image.format = declared;
     const TexelFormat format = texel_format(image.format);
-    const uint64_t size = std::min(uint64_t{image.width} * image.height, kMaxInputBytes) * image.depth * format.bytes();
+    const bool fits = uint64_t{image.width} * image.height <= kMaxInputBytes;
+    const uint64_t size = fits ? image.texel_count() * format.bytes() : UINT64_MAX;
     spend(size);
+    const InputField field = field_of(Stream::Image, slot, 0, format.is_integer());
     image.texels.resize(size);
     Random random = stream_of(seed_, Stream::Image, slot);
     for (uint64_t offset = 0; offset < size; offset += format.bytes()) {
@@ -143,6 +206,8 @@ class InputMaker {
       for (Word& channel : texel) {
         const uint32_t value = random.between(1, 16);
         channel = format.is_integer() ? value : std::bit_cast<Word>(static_cast<float>(value) / 16);
+        // Depths lie between 0 and 1.
+        if (!resource.compared) channel = static_cast<Word>(styled(field, 32, channel));
       }
       pack_texel(image.format, texel, std::span(image.texels).subspan(offset));
     }
@@ -161,9 +226,12 @@ class InputMaker {
         values.resize(count);
         Random random = stream_of(seed_, Stream::Location, {0, word});
         for (LocationValue& value : values) {
-          const uint64_t bits = input.type.scalar().is_int() ? random.below(3)
-                                                             : float_bits(eighths(random, 7, fragment ? 10 : 25),
-                                                                          std::max(input.type.width(), 32U));
+          const bool is_int = input.type.scalar().is_int();
+          const uint32_t width = std::max(input.type.width(), 32U);
+          uint64_t bits = is_int ? random.below(3) : float_bits(eighths(random, 7, fragment ? 10 : 25), width);
+          // A narrow input has to fit its type.
+          if (input.type.width() >= 32)
+            bits = styled(field_of(Stream::Location, {0, input.location}, 0, is_int), width, bits);
           value[word % 4] = static_cast<Word>(bits);
           if (input.type.width() == 64) value[(word + 1) % 4] = static_cast<Word>(bits >> 32);
         }
@@ -171,13 +239,19 @@ class InputMaker {
     }
     for (const auto& [location, values] : made) {
       std::vector<LocationValue>& given = inputs_.locations[location];
-      while (given.size() < count) given.push_back(values[given.size()]);
+      while (given.size() < count) given.push_back(values[fragment && style_.has_equal_corners ? 0 : given.size()]);
     }
   }
 
   Interface interface_;
+  const InputOptions& options_;
+  const Style& style_;
   uint64_t seed_;
+  NumberMaker numbers_;
   Inputs& inputs_;
+  std::set<InputField> listed_;
+  // Whether the shader can read what is being made.
+  bool is_used_ = true;
   uint64_t spent_ = 0;
 };
 
@@ -206,16 +280,23 @@ uint64_t specialisation_bits(Random& random, Inst constant) {
   return usual == 0 ? random.below(3) : random.between(1, static_cast<uint32_t>(std::min<uint64_t>(usual, 8)));
 }
 
-Specialisations make_specialisations(const Module& module, uint64_t seed) {
+Specialisations make_specialisations(const Module& module, const InputOptions& options) {
+  NumberMaker numbers(module, options.style, options.styled_seed());
   Specialisations chosen;
   std::set<uint32_t> kept;
   for (const Inst constant : module.section(Section::Globals)) {
     const auto id =
         constant.type().is_scalar() ? decoration(module, constant.id(), spv::DecorationSpecId) : std::nullopt;
     if (!id) continue;
-    Random random = stream_of(seed, Stream::Specialisation, {0, *id});
+    Random random = stream_of(options.styled_seed(), Stream::Specialisation, {0, *id});
     if (random.coin() || decides_a_size(constant)) kept.insert(*id);
-    chosen.emplace(*id, specialisation_bits(random, constant));
+    uint64_t bits = specialisation_bits(random, constant);
+    if (constant.type().is_number() && !kept.contains(*id)) {
+      const InputField field = field_of(Stream::Specialisation, {0, *id}, 0, constant.type().is_int());
+      list_field(field, options);
+      bits = numbers.bits(field, constant.type().width(), bits);
+    }
+    chosen.emplace(*id, bits);
   }
   std::erase_if(chosen, [&](const auto& entry) { return kept.contains(entry.first); });
   return chosen;
@@ -225,15 +306,22 @@ Specialisations make_specialisations(const Module& module, uint64_t seed) {
 
 Inputs make_inputs(const Module& module, const InputOptions& options) {
   Inputs inputs{.entry_point = options.entry_point, .size = options.size};
-  if (options.seed != 0) inputs.specialisations = make_specialisations(module, options.seed);
-  complete_inputs(module, options.seed, inputs);
+  const Style& style = options.style;
+  if (style.groups != inputs.groups || style.instances != 1) {
+    const spv::ExecutionModel stage = reflect(module, inputs).stage;
+    if (stage == spv::ExecutionModelGLCompute) inputs.groups = style.groups;
+    if (stage == spv::ExecutionModelVertex) inputs.instance_count = style.instances;
+  }
+  if (options.styled_seed() != 0 && !style.keeps_default_constants)
+    inputs.specialisations = make_specialisations(module, options);
+  complete_inputs(module, options, inputs);
   pin_values(module, options.pinned, inputs);
   return inputs;
 }
 
-void complete_inputs(const Module& module, uint64_t seed, Inputs& inputs) {
+void complete_inputs(const Module& module, const InputOptions& options, Inputs& inputs) {
   if (inputs.size == 0 || inputs.size > kMaxFramebufferSize) fail("the size must be from 1 to {}", kMaxFramebufferSize);
-  InputMaker(module, seed, inputs).complete();
+  InputMaker(module, options, inputs).complete();
 }
 
 }  // namespace morph::run

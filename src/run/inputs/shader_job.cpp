@@ -110,7 +110,7 @@ class ShaderJobReader {
 LoadedInputs read_shader_job(const Json& job, const Module& module, const InputOptions& options) {
   const Json compute = job.value("$compute", Json::object());
   LoadedInputs loaded{{options.entry_point, groups_from_json(compute, "num_groups"), options.size}};
-  complete_inputs(module, options.seed, loaded.inputs);
+  complete_inputs(module, options, loaded.inputs);
   pin_values(module, options.pinned, loaded.inputs);
   ShaderJobReader reader(module, loaded.inputs);
   for (const auto& item : job.items()) {

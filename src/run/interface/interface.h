@@ -53,6 +53,9 @@ struct Resource {
   spv::Dim dim() const { return static_cast<spv::Dim>(type[1]); }
   bool is_layered() const { return type[3] != 0; }
   bool is_multisampled() const { return type[4] != 0; }
+  bool has_levels() const {
+    return (sort == Sort::SampledImage || sort == Sort::CombinedImageSampler) && !is_multisampled();
+  }
 };
 
 // A scalar or vector among a stage's inputs or outputs.

@@ -100,6 +100,22 @@ std::optional<Element> Layout::element_at(std::span<const Word> path) const {
   return element;
 }
 
+void Layout::add_places(const Node& node, NumberPlaces around, std::vector<NumberPlaces>& places) {
+  around.offset += node.offset;
+  if (node.stride != 0) around.repeats.push_back({node.stride, node.count});
+  for (const Node& part : node.parts) add_places(part, around, places);
+  if (!node.parts.empty() || node.type.is_struct()) return;
+  around.type = NumberType::of(node.type);
+  std::ranges::sort(around.repeats, std::greater(), &NumberPlaces::Repeat::stride);
+  places.push_back(std::move(around));
+}
+
+std::vector<NumberPlaces> Layout::number_places() const {
+  std::vector<NumberPlaces> places;
+  add_places(root_, {}, places);
+  return places;
+}
+
 uint64_t float_bits(double value, uint32_t width) {
   if (width == 64) return std::bit_cast<uint64_t>(value);
   return width == 32 ? std::bit_cast<uint32_t>(static_cast<float>(value)) : to_half(value);

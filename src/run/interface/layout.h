@@ -6,6 +6,7 @@
 
 #include "ir/module.h"
 #include "run/inputs/inputs.h"
+#include "run/interface/numbers.h"
 #include "run/interface/specialisation.h"
 
 // Where the numbers of a uniform, storage or push-constant block lie in memory.
@@ -34,6 +35,7 @@ class Layout {
   void for_each_element(uint64_t size, const std::function<bool(const Element&)>& visit) const;
   // Nothing unless the path leads to a number.
   std::optional<Element> element_at(std::span<const Word> path) const;
+  std::vector<NumberPlaces> number_places() const;
 
  private:
   struct Node {
@@ -55,6 +57,7 @@ class Layout {
   static uint64_t size_of(const Node& node, uint32_t runtime_length);
   static const Node& enter(const Node& node, uint32_t index, Element& element);
   static bool walk(const Node& node, Element& element, uint64_t size, const std::function<bool(const Element&)>& visit);
+  static void add_places(const Node& node, NumberPlaces around, std::vector<NumberPlaces>& places);
 
   Node root_;
 };

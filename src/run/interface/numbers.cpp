@@ -46,4 +46,14 @@ std::optional<std::string> NumberType::decimal(uint64_t bits) const {
   return text.find_first_of(".e") == std::string::npos ? text + ".0" : text;
 }
 
+std::optional<size_t> NumberPlaces::start_around(size_t byte) const {
+  if (byte < offset) return std::nullopt;
+  uint64_t rest = byte - offset;
+  for (const Repeat& repeat : repeats) {
+    if (repeat.count != 0 && rest / repeat.stride >= repeat.count) return std::nullopt;
+    rest %= repeat.stride;
+  }
+  return rest < type.bytes() ? std::optional(byte - rest) : std::nullopt;
+}
+
 }  // namespace morph::run

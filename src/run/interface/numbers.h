@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "ir/module.h"
 #include "run/inputs/inputs.h"
@@ -29,6 +30,23 @@ struct NumberType {
 
   // Decimal text that gives the same bits back. Nothing for an infinity or a NaN.
   std::optional<std::string> decimal(uint64_t bits) const;
+};
+
+// Where the numbers of one member of a block lie.
+struct NumberPlaces {
+  struct Repeat {
+    uint32_t stride = 0;
+    // 0 for a runtime array.
+    uint32_t count = 0;
+  };
+
+  NumberType type;
+  uint64_t offset = 0;
+  // The arrays, matrices and vectors around it, longest stride first.
+  std::vector<Repeat> repeats;
+
+  // The start of the number that holds this byte.
+  std::optional<size_t> start_around(size_t byte) const;
 };
 
 }  // namespace morph::run

@@ -14,7 +14,7 @@ const Op* check_equal(const Op& op, Invocation& self) {
   for (uint32_t index = 0; index < op.count; ++index) {
     const Cell& a = self.cells[op.a + index];
     const Cell& b = self.cells[op.b + index];
-    if (a.bits != b.bits && !is_undefined(a.mark | b.mark)) throw Stop{Status::BrokenFact, Explain()(op, a, b)};
+    if (a.bits != b.bits && !is_undefined(a.mark | b.mark)) throw Stop{Cause::BrokenFact, Explain()(op, a, b)};
   }
   return &op + 1;
 }
@@ -48,7 +48,7 @@ void Decoder::emit_synonym(const Claims::Synonym& synonym) {
   const Part a = part(type_of(later), synonym.later.path);
   const Part b = part(type_of(earlier), synonym.earlier.path);
   if (cell_count(a.type) != cell_count(b.type)) {
-    emit_stop(Status::BrokenFact,
+    emit_stop(Cause::BrokenFact,
               fmt::format("%{} is claimed to be a synonym of %{}, but they differ in shape", later, earlier));
     return;
   }
@@ -96,7 +96,7 @@ void Decoder::emit_claims(Id value) {
     const auto equations = equations_.equal_range(value);
     for (auto entry = equations.first; entry != equations.second; ++entry) emit_equation(*entry->second);
   } catch (const Lacking& lacking) {
-    emit_stop(Status::Inconclusive, fmt::format("a claim about %{} involves {}", value, lacking.what));
+    emit_stop(Cause::NotModelled, fmt::format("a claim about %{} involves {}", value, lacking.what));
   }
 }
 

@@ -4,13 +4,16 @@
 #include <array>
 #include <utility>
 
+#include "run/interpreter/images.h"
 #include "run/interpreter/real.h"
+#include "run/interpreter/uniformity.h"
 
 // Barriers, derivatives and helper invocations.
 namespace morph::run::interpreter {
 namespace {
 
-constexpr size_t kQuadLanes = 4;
+// An execution mode that the oldest headers that we build with lack.
+constexpr Word kQuadDerivatives = 5088;
 
 const Op* wait_for_others(const Op& op, Invocation& self) {
   ++self.levels.back().events;
@@ -18,9 +21,10 @@ const Op* wait_for_others(const Op& op, Invocation& self) {
   return nullptr;
 }
 
-// a is whether it covers buffers and images.
+// For both barriers, a holds the memory semantics.
 const Op* memory_barrier(const Op& op, Invocation& self) {
-  self.machine.has_fenced_buffers |= op.a != 0;
+  release(self, op.a);
+  acquire(self, op.a);
   self.may_have_acquired |= self.machine.has_run_atomics;
   return &op + 1;
 }
@@ -28,52 +32,68 @@ const Op* memory_barrier(const Op& op, Invocation& self) {
 void workgroup_barrier(const Op& op, Group group) {
   Machine& machine = group[0]->machine;
   const std::array<uint32_t, 3>& size = machine.program.local_size;
-  if (group.size() != size_t{size[0]} * size[1] * size[2])
-    group[0]->undefined_behaviour(op, "a barrier in divergent flow");
-  ++machine.workgroup_clock.now;
-  if (!std::exchange(machine.has_fenced_buffers, false) && op.a == 0) return;
-  ++machine.buffer_clock.now;
-  // What one invocation has acquired from another workgroup, it passes on.
-  for (Invocation* invocation : group) invocation->may_have_acquired |= op.a != 0 && machine.has_run_atomics;
+  if (group.size() != size_t{size[0]} * size[1] * size[2]) machine.stop(Cause::DivergentBarrier, op.origin);
+  for (Invocation* invocation : group) release(*invocation, op.a);
+  meet_at_barrier(group);
+  const bool covers_buffers =
+      (op.a & (spv::MemorySemanticsUniformMemoryMask | spv::MemorySemanticsImageMemoryMask)) != 0;
+  for (Invocation* invocation : group) {
+    acquire(*invocation, op.a);
+    // What one invocation has acquired from another workgroup, it passes on.
+    invocation->may_have_acquired |= covers_buffers && machine.has_run_atomics;
+  }
 }
 
-void subgroup_barrier(const Op& /*op*/, Group group) {
-  for (Invocation* invocation : group) invocation->may_have_acquired = true;
+void subgroup_barrier(const Op& op, Group group) {
+  for (Invocation* invocation : group) {
+    memory_barrier(op, *invocation);
+    invocation->may_have_acquired = true;
+  }
 }
 
-uint32_t covers_buffers(Decoder& decoder, Id semantics) {
-  const uint64_t covering = spv::MemorySemanticsUniformMemoryMask | spv::MemorySemanticsImageMemoryMask;
-  return (decoder.known_bits(semantics).value_or(covering) & covering) != 0 ? 1 : 0;
+// A fence that does not reach the whole workgroup orders nothing that we follow.
+Word semantics_for_workgroup(Decoder& decoder, Id scope, Id semantics) {
+  const uint64_t reach = decoder.known_bits(scope).value_or(spv::ScopeInvocation);
+  if (reach == spv::ScopeSubgroup || reach == spv::ScopeInvocation) return 0;
+  return offset_of(decoder.known_bits(semantics).value_or(0));
+}
+
+bool is_fine(Word opcode) { return is_one_of(opcode, {spv::OpDPdxFine, spv::OpDPdyFine, spv::OpFwidthFine}); }
+
+bool is_derivative(Word opcode) {
+  const OpInfo* info = op_info(opcode);
+  return info != nullptr && std::string_view(info->group) == "Derivative";
 }
 
 // `axis` is the bit of the lane number that tells the two sides apart.
 Real slope(const Op& op, Group quad, uint32_t lane, uint32_t cell, uint32_t axis) {
   const auto difference = [&](uint32_t at) {
-    return Real(quad[at | axis]->cells[cell], op.width) - Real(quad[at & ~axis]->cells[cell], op.width);
+    return Real(quad[at | axis]->cells[cell], op.width, op.is_relaxed) - Real(quad[at & ~axis]->cells[cell], op.width);
   };
   const Real own = difference(lane);
-  if (op.variant >= spv::OpDPdxFine && op.variant <= spv::OpFwidthFine) return own;
+  if (is_fine(op.variant)) return own;
   // Any other may come from either row or column of the quad.
   const Real other = difference(lane ^ axis ^ 3U);
-  return own.with_error(std::abs(own.value - other.value) + other.error).depending_on(other.undefined);
+  return either(own, other).involving(other);
 }
 
 Real derivative_at(const Op& op, Group quad, uint32_t lane, uint32_t cell) {
-  // Each precision has an opcode for x, one for y and one for the width.
-  const uint32_t sort = (op.variant - spv::OpDPdx) % 3U;
-  if (sort < 2) return slope(op, quad, lane, cell, 1U << sort);
+  if (is_one_of(op.variant, {spv::OpDPdx, spv::OpDPdxFine, spv::OpDPdxCoarse})) return slope(op, quad, lane, cell, 1);
+  if (is_one_of(op.variant, {spv::OpDPdy, spv::OpDPdyFine, spv::OpDPdyCoarse})) return slope(op, quad, lane, cell, 2);
   return absolute(slope(op, quad, lane, cell, 1)) + absolute(slope(op, quad, lane, cell, 2));
 }
 
+// Vulkan asks for flow that is uniform over the whole triangle, and not only over the quad.
 void derivative(const Op& op, Group quad) {
-  const bool is_tainted = std::ranges::any_of(quad, &Invocation::is_tainted);
+  const bool is_whole = quad.size() == kQuadLanes;
+  const bool is_uniform =
+      is_whole && (quad[0]->machine.program.modes.contains(kQuadDerivatives) || is_in_uniform_flow(op, *quad[0]));
+  Mark mark = is_uniform ? 0 : undefined_mark(Cause::Derivative, op.origin);
+  for (const Invocation* invocation : quad) mark = merged(mark, inexact_mark(invocation->taint));
   for (Invocation* invocation : quad) {
     for (uint32_t index = 0; index < op.count; ++index) {
-      invocation->cells[op.result + index] = quad.size() == kQuadLanes
-                                                 ? derivative_at(op, quad, invocation->lane, op.a + index)
-                                                       .depending_on(is_tainted ? kInexact : 0)
-                                                       .cell(op.origin)
-                                                 : Cell{0, 0, undefined_mark(Cause::Derivative, op.origin)};
+      const Cell slope = is_whole ? derivative_at(op, quad, invocation->lane, op.a + index).cell(op.origin) : Cell();
+      invocation->cells[op.result + index] = depending_on(slope, mark);
     }
   }
 }
@@ -91,13 +111,22 @@ const Op* ask_if_helper(const Op& op, Invocation& self) {
   return &op + 1;
 }
 
-bool is_derivative(Word opcode) { return opcode >= spv::OpDPdx && opcode <= spv::OpFwidthCoarse; }
-
 }  // namespace
 
-bool is_collective(spv::Op opcode) {
-  return opcode == spv::OpControlBarrier || is_derivative(opcode) ||
-         (opcode >= spv::OpGroupNonUniformElect && opcode <= spv::OpGroupNonUniformQuadSwap);
+bool Decoder::waits_for_others(spv::Op opcode) const {
+  return opcode == spv::OpControlBarrier || is_derivative(opcode) || is_subgroup_operation(opcode) ||
+         (has_mip_chains && has_implicit_level(opcode));
+}
+
+uint32_t emit_derivative(Decoder& decoder, uint32_t axis, uint32_t from, uint32_t count, uint32_t width) {
+  const uint32_t result = decoder.allocate(count);
+  Op& op = emit_collective(decoder, derivative, 0);
+  op.variant = axis == 0 ? spv::OpDPdx : spv::OpDPdy;
+  op.result = result;
+  op.a = from;
+  op.count = count;
+  op.width = static_cast<uint8_t>(width);
+  return result;
 }
 
 Op& emit_collective(Decoder& decoder, Collective collective, uint32_t operand_count) {
@@ -116,9 +145,9 @@ bool decode_collective(Decoder& decoder) {
   } else if (source.opcode == spv::OpControlBarrier) {
     const bool is_workgroup = decoder.known_bits(source[0]) == spv::ScopeWorkgroup;
     emit_collective(decoder, is_workgroup ? workgroup_barrier : subgroup_barrier, 0).a =
-        covers_buffers(decoder, source[2]);
+        semantics_for_workgroup(decoder, source[1], source[2]);
   } else if (source.opcode == spv::OpMemoryBarrier) {
-    decoder.emit(memory_barrier).a = covers_buffers(decoder, source[1]);
+    decoder.emit(memory_barrier).a = semantics_for_workgroup(decoder, source[0], source[1]);
   } else if (source.opcode == spv::OpDemoteToHelperInvocation) {
     decoder.emit(demote);
   } else if (source.opcode == spv::OpIsHelperInvocationEXT) {

@@ -3,9 +3,19 @@
 #include <algorithm>
 
 #include "ir/constants.h"
+#include "run/interpreter/decoder.h"
 #include "run/interpreter/real.h"
 
 namespace morph::run::interpreter {
+
+bool is_combining(Word opcode) {
+  using enum spv::Op;
+  return is_one_of(opcode, {OpGroupNonUniformIAdd, OpGroupNonUniformFAdd, OpGroupNonUniformIMul, OpGroupNonUniformFMul,
+                            OpGroupNonUniformSMin, OpGroupNonUniformUMin, OpGroupNonUniformFMin, OpGroupNonUniformSMax,
+                            OpGroupNonUniformUMax, OpGroupNonUniformFMax, OpGroupNonUniformBitwiseAnd,
+                            OpGroupNonUniformBitwiseOr, OpGroupNonUniformBitwiseXor, OpGroupNonUniformLogicalAnd,
+                            OpGroupNonUniformLogicalOr, OpGroupNonUniformLogicalXor});
+}
 
 Cell combine(spv::Op operation, const Cell& a, const Cell& b, uint32_t width) {
   const auto integer = [&](uint64_t bits) { return Cell{bits & width_mask(width), 0, merged(a.mark, b.mark)}; };

@@ -6,7 +6,8 @@
 // The binary operations of atomics and subgroup reductions.
 namespace morph::run::interpreter {
 
-// `operation` is a subgroup arithmetic opcode, from OpGroupNonUniformIAdd to OpGroupNonUniformLogicalXor.
+// Whether it is a subgroup arithmetic opcode, as each `operation` is.
+bool is_combining(Word opcode);
 Cell combine(spv::Op operation, const Cell& a, const Cell& b, uint32_t width);
 Cell identity_of(spv::Op operation, uint32_t width);
 

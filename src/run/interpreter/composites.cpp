@@ -12,45 +12,65 @@ namespace {
 
 constexpr Word kUndefinedComponent = 0xffffffff;
 
-// The variant is 1 if each cell has a condition of its own.
+// The variant is 1 if each cell has a condition of its own, and d is 1 for floats.
 const Op* select_cells(const Op& op, Invocation& self) {
   for (uint32_t index = 0; index < op.count; ++index) {
     const Cell& condition = self.cells[op.a + index * op.variant];
     const Cell& chosen = self.cells[(condition.bits != 0 ? op.b : op.c) + index];
     const Cell& other = self.cells[(condition.bits != 0 ? op.c : op.b) + index];
     const bool is_no_choice = chosen.bits == other.bits && ((chosen.mark | other.mark) & (kDoubtful | kSignOpen)) == 0;
-    self.cells[op.result + index] = is_no_choice ? chosen : depending_on(chosen, condition.mark);
+    Cell result = is_no_choice ? chosen : depending_on(chosen, condition.mark);
+    if (op.d != 0 && is_inexact(condition.mark) && !is_no_choice && !is_undefined(chosen.mark)) {
+      result = decided(Real(chosen, op.width), Real(other, op.width), condition.mark).cell(op.origin);
+      result.bits = chosen.bits;
+    }
+    self.cells[op.result + index] = result;
   }
   return &op + 1;
 }
 
-uint32_t checked_lane(const Op& op, const Invocation& self, const Cell& index, uint32_t lanes) {
-  self.require(op, index.mark, "an index");
-  if (index.bits >= lanes) {
-    self.undefined_behaviour(op, fmt::format("an out-of-range index ({} for a length of {})", index.bits, lanes));
-  }
-  return static_cast<uint32_t>(index.bits);
+Mark mark_of_lane(const Op& op, const Invocation& self, const Cell& index, uint32_t lanes) {
+  if (self.is_poisoned_by(op, index.mark, "an index") || index.bits < lanes) return merged(index.mark);
+  return self.fault(op, Cause::Index, fmt::format("an out-of-range index ({} for a length of {})", index.bits, lanes));
 }
 
 const Op* extract_dynamic(const Op& op, Invocation& self) {
   const Cell& index = self.cells[op.b];
-  self.cells[op.result] = depending_on(self.cells[op.a + checked_lane(op, self, index, op.variant)], index.mark);
+  const Mark mark = mark_of_lane(op, self, index, op.variant);
+  self.cells[op.result] = depending_on(self.cells[op.a + index.bits % op.variant], mark);
   return &op + 1;
 }
 
 const Op* insert_dynamic(const Op& op, Invocation& self) {
   const Cell& index = self.cells[op.c];
-  const uint32_t changed = checked_lane(op, self, index, op.count);
+  const Mark mark = mark_of_lane(op, self, index, op.count);
   for (uint32_t lane = 0; lane < op.count; ++lane) {
-    self.cells[op.result + lane] = depending_on(self.cells[lane == changed ? op.b : op.a + lane], index.mark);
+    self.cells[op.result + lane] = depending_on(self.cells[lane == index.bits ? op.b : op.a + lane], mark);
   }
   return &op + 1;
 }
 
 constexpr uint16_t kFromFloat = 1;
 constexpr uint16_t kToFloat = 2;
+constexpr Mark kOpenBits = inexact_mark(Cause::Precision);
+
+// The bits of a float keep its bounds.
+Cell reinterpreted_whole(const Op& op, Cell cell) {
+  if (is_doubtful(cell.mark)) return is_undefined(cell.mark) ? Cell{cell.bits, 0, merged(cell.mark)} : cell;
+  if (op.variant == 0) return cell;
+  const Mark mark = mark_of_bits(cell, op.width);
+  if (mark != kSignOpen) return {cell.bits, 0, mark};
+  if (op.variant != kFromFloat) return {cell.bits, 0, cell.mark & kSignOpen};
+  return {cell.bits, std::numeric_limits<float>::min(), inexact_mark(Cause::Rounding)};
+}
 
 const Op* reinterpret(const Op& op, Invocation& self) {
+  if (op.width == op.operand_width) {
+    for (uint32_t index = 0; index < op.count; ++index) {
+      self.cells[op.result + index] = reinterpreted_whole(op, self.cells[op.a + index]);
+    }
+    return &op + 1;
+  }
   const uint32_t piece = std::min(op.width, op.operand_width);
   for (uint32_t index = 0; index < op.count; ++index) {
     Cell result;
@@ -59,9 +79,9 @@ const Op* reinterpret(const Op& op, Invocation& self) {
       const Cell& from = self.cells[op.a + bit / op.operand_width];
       const Mark mark = (op.variant & kFromFloat) != 0 ? mark_of_bits(from, op.operand_width) : from.mark;
       result.bits |= (from.bits >> bit % op.operand_width & width_mask(piece)) << filled;
-      result.mark = merged(result.mark, mark == kSignOpen ? kInexact : mark);
+      result.mark = merged(result.mark, mark == kSignOpen ? kOpenBits : mark);
     }
-    if ((op.variant & kToFloat) != 0 && is_fragile(result.bits, op.width)) result.mark = merged(result.mark, kInexact);
+    if ((op.variant & kToFloat) != 0 && is_fragile(result.bits, op.width)) result.mark = merged(result.mark, kOpenBits);
     self.cells[op.result + index] = result;
   }
   return &op + 1;
@@ -109,7 +129,11 @@ void decode_copy(Decoder& decoder) {
   if (source.id == 0 || !decoder.module.def(source.type).is(spv::OpTypePointer)) return;
   IdInfo& copy = decoder.info(source.id);
   const IdInfo& original = decoder.info(source[0]);
-  copy = {copy.place, original.fixed_target, original.descriptors, original.matrix, original.is_relaxed};
+  copy.fixed_target = original.fixed_target;
+  copy.descriptors = original.descriptors;
+  copy.matrix = original.matrix;
+  copy.is_relaxed = original.is_relaxed;
+  copy.has_chosen_item = original.has_chosen_item;
 }
 
 void decode_bitcast(Decoder& decoder) {
@@ -166,6 +190,7 @@ bool decode_composite(Decoder& decoder) {
       return true;
     case spv::OpSelect:
       decoder.emit(select_cells, 3).variant = decoder.shape_of(source[0]).length != 0 ? 1 : 0;
+      decoder.program.ops.back().d = decoder.shape(source.type).kind == ScalarKind::Float ? 1 : 0;
       return true;
     case spv::OpBitcast:
       decode_bitcast(decoder);

@@ -4,51 +4,63 @@
 
 #include "ir/constants.h"
 #include "ir/opcodes.h"
-#include "run/interpreter/decoder.h"
+#include "run/interpreter/openness.h"
 #include "run/interpreter/sightings.h"
 
 // Functions, blocks, branches and phis. An operation that transfers control holds its targets in b and c.
 namespace morph::run::interpreter {
 namespace {
 
-void obey_condition(const Op& op, Invocation& self, Mark mark) {
-  if (!is_undefined(mark) || !self.machine.follows_undefined_branches) self.obey(op, mark, "a branch");
+// Gives whether to take another way than the value says.
+bool obey_condition(const Op& op, Invocation& self, Mark mark) {
+  if (is_inexact(mark)) take_inexact_branch(op, self, cause_of(mark));
+  if (!self.is_poisoned_by(op, mark, "a branch")) return false;
+  self.machine.trace.has_undefined_branch = true;
+  return self.machine.options.flips_undefined_branches;
 }
 
 const Op* jump(const Op& op, Invocation& self) { return self.ops + op.b; }
 
 const Op* branch(const Op& op, Invocation& self) {
   const Cell& condition = self.cells[op.a];
-  obey_condition(op, self, condition.mark);
-  return self.ops + (condition.bits != 0 ? op.b : op.c);
+  const bool flips = is_doubtful(condition.mark) && obey_condition(op, self, condition.mark);
+  return self.ops + ((condition.bits != 0) != flips ? op.b : op.c);
 }
 
 const Op* switch_case(const Op& op, Invocation& self) {
   return self.cells[op.a].bits == self.cells[op.d].bits ? self.ops + op.b : &op + 1;
 }
 
+// d operations that each test a case follow it, and then the jump to the default.
 const Op* obey_selector(const Op& op, Invocation& self) {
-  obey_condition(op, self, self.cells[op.a].mark);
-  return &op + 1;
+  const Cell& selector = self.cells[op.a];
+  if (!is_doubtful(selector.mark) || !obey_condition(op, self, selector.mark) || op.d == 0) return &op + 1;
+  const std::span cases(&op + 1, op.d);
+  const bool has_case =
+      std::ranges::any_of(cases, [&](const Op& at) { return self.cells[at.d].bits == selector.bits; });
+  return has_case ? &op + 1 + op.d : self.ops + cases[0].b;
 }
 
-void push_level(Invocation& self, const Level& level) {
+void push_level(Invocation& self, Level level) {
   ++self.levels.back().events;
+  level.outer = self.levels.back().hash();
   self.levels.push_back(level);
 }
 
+// d is a cell that says whether the callee is running.
 const Op* call(const Op& op, Invocation& self) {
-  for (const Level& level : self.levels) {
-    if (level.call != nullptr && level.call->b == op.b) self.undefined_behaviour(op, "recursion");
-  }
+  if (std::exchange(self.cells[op.d].bits, self.serial) == self.serial) self.machine.stop(Cause::Recursion, op.origin);
   push_level(self, {.call = &op});
   return self.ops + op.b;
 }
 
-const Op* return_to_caller(const Op& /*op*/, Invocation& self) {
+// a is the function.
+const Op* return_to_caller(const Op& op, Invocation& self) {
+  arrive_at(self, op.a);
   while (self.levels.back().call == nullptr) self.levels.pop_back();
   const Op* caller = self.levels.back().call;
   self.levels.pop_back();
+  self.cells[caller->d].bits = 0;
   return caller + 1;
 }
 
@@ -59,12 +71,10 @@ const Op* kill_invocation(const Op& /*op*/, Invocation& self) {
   return nullptr;
 }
 
-const Op* reach_unreachable(const Op& op, Invocation& self) {
-  self.undefined_behaviour(op, "unreachable code is reached");
-}
+const Op* reach_unreachable(const Op& op, Invocation& self) { self.machine.stop(Cause::Unreachable, op.origin); }
 
 const Op* enter_selection(const Op& op, Invocation& self) {
-  push_level(self, {.merge = op.a, .phase = op.d});
+  push_level(self, {.merge = op.a, .phase = op.d, .is_switch = op.variant != 0});
   return &op + 1;
 }
 
@@ -73,7 +83,13 @@ void next_phase(Level& loop) {
   loop.events = 0;
 }
 
+const Op* count_iteration(const Op& op, Invocation& self) {
+  ++self.iterations;
+  return &op + 1;
+}
+
 const Op* enter_loop(const Op& op, Invocation& self) {
+  ++self.iterations;
   if (self.levels.back().merge == op.a) {
     next_phase(self.levels.back());
   } else {
@@ -82,11 +98,19 @@ const Op* enter_loop(const Op& op, Invocation& self) {
   return &op + 1;
 }
 
-// At a merge block or a continue target: leaves the constructs that end here.
+const Op* arrive(const Op& op, Invocation& self) {
+  arrive_at(self, op.a);
+  return &op + 1;
+}
+
+// At a merge block or a continue target: leaves the constructs that end here. The variant is 1 if it is both, so that
+// more than one may end.
 const Op* reconverge(const Op& op, Invocation& self) {
+  arrive_at(self, op.a);
   for (size_t depth = self.levels.size() - 1; self.levels[depth].call == nullptr; --depth) {
     if (self.levels[depth].merge == op.a) {
       self.levels.resize(depth);
+      if (op.variant == 0) break;
     } else if (self.levels[depth].continue_target == op.a) {
       self.levels.resize(depth + 1);
       next_phase(self.levels.back());
@@ -107,6 +131,11 @@ Inst next_phi(Inst inst) {
   do inst = inst.next();
   while (inst.is(spv::OpExtInst) && is_debug_info(inst));
   return inst.is(spv::OpPhi) ? inst : Inst();
+}
+
+ptrdiff_t constructs_ending_at(Block block) {
+  const Chain<Use> uses = block.module().uses(block.id());
+  return std::count_if(uses.begin(), uses.end(), [](Use use) { return is_merge(use.inst()); });
 }
 
 class FunctionDecoder {
@@ -152,8 +181,8 @@ class FunctionDecoder {
     try {
       decode();
     } catch (const Lacking& lacking) {
-      decoder_.emit_stop(Status::Inconclusive, fmt::format("the interpreter lacks {} at {}", lacking.what,
-                                                           decoder_.machine.describe(inst.index())));
+      decoder_.emit_stop(Cause::NotModelled, fmt::format("the interpreter lacks {} at {}", lacking.what,
+                                                         decoder_.machine.describe(inst.index())));
     }
   }
 
@@ -172,11 +201,12 @@ class FunctionDecoder {
   void decode_block(Block block) {
     addresses_[block.id()] = here();
     if (decoder_.is_claimed_dead(block.id())) {
-      decoder_.emit_stop(Status::BrokenFact,
-                         fmt::format("block %{} is claimed to be dead, but is entered", block.id()));
+      decoder_.emit_stop(Cause::BrokenFact, fmt::format("block %{} is claimed to be dead, but is entered", block.id()));
     }
     emit_sighting(decoder_, block.label());
-    if (decoder_.tracks_constructs && ends_construct(block)) emit_plain(reconverge, block.id());
+    if (const auto ends = constructs_ending_at(block)) {
+      emit_plain(decoder_.tracks_constructs ? reconverge : arrive, block.id()).variant = ends > 1 ? 1 : 0;
+    }
     for (const Inst inst : block.insts()) {
       if (inst.is(spv::OpNop, spv::OpSelectionMerge) || (inst.is(spv::OpExtInst) && is_debug_info(inst))) continue;
       or_else_stop(inst, [&] {
@@ -187,11 +217,6 @@ class FunctionDecoder {
     }
   }
 
-  bool ends_construct(Block block) const {
-    const Chain<Use> uses = module_.uses(block.id());
-    return std::any_of(uses.begin(), uses.end(), [](Use use) { return is_merge(use.inst()); });
-  }
-
   void decode_inst(Inst inst) {
     switch (inst.opcode()) {
       case spv::OpPhi:
@@ -199,7 +224,7 @@ class FunctionDecoder {
       case spv::OpVariable:
         return decode_own_variable(decoder_);
       case spv::OpLoopMerge:
-        if (decoder_.tracks_constructs) emit_plain(enter_loop, inst[0], inst[1]);
+        emit_plain(decoder_.tracks_constructs ? enter_loop : count_iteration, inst[0], inst[1]);
         return;
       case spv::OpBranch:
         return emit_edge(inst.block(), inst[0], /*may_fall_through=*/true);
@@ -212,7 +237,7 @@ class FunctionDecoder {
         copy_value(decoder_.cell_of(inst.function().id()), inst[0]);
         [[fallthrough]];
       case spv::OpReturn:
-        emit_plain(return_to_caller);
+        emit_plain(return_to_caller, inst.function().id());
         return;
       case spv::OpKill:
       case spv::OpTerminateInvocation:
@@ -232,8 +257,12 @@ class FunctionDecoder {
 
   void emit_call(Function callee) {
     if (!callee.entry()) throw Lacking{"the body of an imported function"};
-    if (!std::exchange(decoder_.info(callee.id()).is_queued, true)) queue_.push_back(callee);
-    emit_transfer(call, callee.id());
+    const auto [entry, is_new] = running_cells_.try_emplace(callee.id());
+    if (is_new) {
+      entry->second = decoder_.allocate(1);
+      queue_.push_back(callee);
+    }
+    emit_transfer(call, callee.id()).d = entry->second;
   }
 
   // A function's id names the cells that it returns its value in.
@@ -266,9 +295,9 @@ class FunctionDecoder {
       const Label if_true = edge_label(from, inst[1]);
       emit_transfer(branch, if_true, edge_label(from, inst[2])).a = selector;
     } else {
-      emit_plain(obey_selector, selector);
       const uint32_t width = decoder_.shape_of(inst[0]).width;
       const uint32_t literal_words = width > 32 ? 2 : 1;
+      emit_plain(obey_selector, selector, (inst.size() - 2) / (literal_words + 1));
       for (uint32_t word = 2; word < inst.size(); word += literal_words + 1) {
         const uint32_t literal =
             decoder_.allocate(1, {(uint64_t{inst[word + 1]} << 32 | inst[word]) & width_mask(width)});
@@ -285,7 +314,9 @@ class FunctionDecoder {
   }
 
   void emit_edge(Block from, Id target, bool may_fall_through) {
-    if (opens_selection(from)) emit_plain(enter_selection, from.merge()[0], target);
+    if (opens_selection(from)) {
+      emit_plain(enter_selection, from.merge()[0], target).variant = from.terminator().is(spv::OpSwitch) ? 1 : 0;
+    }
     emit_phi_copies(from.id(), module_.block(target));
     if (!may_fall_through || from.next().id() != target) emit_transfer(jump, target);
   }
@@ -314,11 +345,15 @@ class FunctionDecoder {
   // The operations whose targets are still labels.
   std::vector<uint32_t> transfers_;
   std::vector<Function> queue_;
+  // By function.
+  std::unordered_map<Id, uint32_t> running_cells_;
   std::vector<std::pair<Label, Id>> edges_;
   std::vector<uint32_t> sources_;
 };
 
 }  // namespace
+
+bool ends_construct(Block block) { return constructs_ending_at(block) != 0; }
 
 void decode_functions(Decoder& decoder, Function entry) { FunctionDecoder(decoder).decode_from(entry); }
 

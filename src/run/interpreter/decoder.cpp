@@ -7,7 +7,9 @@
 
 #include "ir/annotations.h"
 #include "ir/constants.h"
+#include "run/interpreter/float_controls.h"
 #include "run/interpreter/real.h"
+#include "run/interpreter/uniformity.h"
 
 namespace morph::run::interpreter {
 namespace {
@@ -26,7 +28,7 @@ const Op* copy_cells(const Op& op, Invocation& self) {
 }
 
 const Op* stop_run(const Op& op, Invocation& self) {
-  throw Stop{static_cast<Status>(op.variant), self.machine.program.reasons[op.d]};
+  throw Stop{static_cast<Cause>(op.variant), self.machine.program.reasons[op.d]};
 }
 
 const Op* relax_cells(const Op& op, Invocation& self) {
@@ -36,7 +38,7 @@ const Op* relax_cells(const Op& op, Invocation& self) {
       cell = relaxed_float(cell);
     } else if (kind == ScalarKind::Signed ? sign_extend(cell.bits, 16) != sign_extend(cell.bits, 32)
                                           : cell.bits > width_mask(16)) {
-      cell = depending_on(cell, kInexact);
+      cell = depending_on(cell, inexact_mark(Cause::Device));
     }
   }
   return &op + 1;
@@ -54,13 +56,14 @@ Inst find_entry_point(const Module& module, const std::string& name) {
                              entry[0] == spv::ExecutionModelVertex;
     if (is_runnable && (name.empty() || entry.string(2) == name)) return entry;
   }
-  throw Stop{Status::Inconclusive, fmt::format("the module has no compute, fragment or vertex entry point{}",
-                                               name.empty() ? "" : " of that name")};
+  throw Stop{Cause::NotModelled, fmt::format("the module has no compute, fragment or vertex entry point{}",
+                                             name.empty() ? "" : " of that name")};
 }
 
-void read_local_size(Decoder& decoder, Id function) {
+void read_modes(Decoder& decoder, Id function) {
   std::array<uint32_t, 3>& size = decoder.program.local_size;
   for (const Inst mode : decoder.module.section(Section::ExecutionModes)) {
+    if (mode[0] == function) decoder.program.modes.insert(mode[1]);
     for (uint32_t axis = 0; axis < 3 && mode[0] == function; ++axis) {
       if (mode[1] == spv::ExecutionModeLocalSize) size[axis] = mode[2 + axis];
       if (mode[1] == spv::ExecutionModeLocalSizeId)
@@ -76,22 +79,25 @@ void read_local_size(Decoder& decoder, Id function) {
   }
 }
 
-bool has_collectives(const Module& module) {
-  for (uint32_t row = 1; row < module.inst_rows(); ++row) {
-    if (is_collective(Inst(&module, InstHandle{row}).opcode())) return true;
-  }
-  return false;
-}
-
 }  // namespace
 
-Decoder::Decoder(Machine& target, const Claims* claims)
+Decoder::Decoder(Machine& target)
     : machine(target), module(target.module), program(target.program), ids_(module.bound()) {
   program.ops.reserve(module.size());
   program.cells.reserve(module.size() + kZeroCells);
   allocate(kZeroCells);
-  find_relaxed();
-  tracks_constructs = has_collectives(module);
+  read_decorations();
+  has_mip_chains = std::ranges::any_of(machine.inputs.images, [](const auto& at) { return at.second.levels > 1; });
+  tracks_constructs = checks_uniformity = chooses_resources(module);
+  for (uint32_t row = 1; row < module.inst_rows(); ++row) {
+    const spv::Op opcode = Inst(&module, InstHandle{row}).opcode();
+    tracks_constructs |= waits_for_others(opcode);
+    program.has_barriers |= opcode == spv::OpControlBarrier;
+  }
+  for (const Inst model : module.section(Section::MemoryModel)) {
+    program.has_vulkan_memory_model = model[1] == spv::MemoryModelVulkan;
+  }
+  const Claims* claims = machine.options.claims;
   if (claims == nullptr) return;
   dead_blocks_ = claims->dead_blocks;
   std::ranges::sort(dead_blocks_);
@@ -100,13 +106,27 @@ Decoder::Decoder(Machine& target, const Claims* claims)
   for (const FixedValue& value : claims->fixed_values) fixed_values_.emplace(value.id, value.bits);
 }
 
+void Decoder::note_decoration(Id target, Word decoration) {
+  IdInfo& known = info(target);
+  known.is_relaxed |= decoration == spv::DecorationRelaxedPrecision;
+  known.is_non_uniform |= decoration == spv::DecorationNonUniform;
+  known.has_float_decoration |=
+      decoration == spv::DecorationNoContraction || decoration == spv::DecorationFPFastMathMode;
+  known.has_no_signed_wrap |= decoration == spv::DecorationNoSignedWrap;
+  known.has_no_unsigned_wrap |= decoration == spv::DecorationNoUnsignedWrap;
+}
+
 // A struct type counts as relaxed if one of its own members is.
-void Decoder::find_relaxed() {
+void Decoder::read_decorations() {
   for (const Inst inst : module.section(Section::Annotations)) {
     if (inst.is(spv::OpDecorate, spv::OpMemberDecorate)) {
-      info(inst[0]).is_relaxed |= inst[inst.is(spv::OpDecorate) ? 1 : 2] == spv::DecorationRelaxedPrecision;
-    } else if (inst.is(spv::OpGroupDecorate, spv::OpGroupMemberDecorate) && info(inst[0]).is_relaxed) {
-      for (uint32_t word = 1; word < inst.size(); ++word) info(inst[word]).is_relaxed |= inst.is_id(word);
+      note_decoration(inst[0], inst[inst.is(spv::OpDecorate) ? 1 : 2]);
+    } else if (inst.is(spv::OpGroupDecorate, spv::OpGroupMemberDecorate)) {
+      for (const Inst shared : decorations(module, inst[0])) {
+        for (uint32_t word = 1; word < inst.size(); ++word) {
+          if (inst.is_id(word)) note_decoration(inst[word], shared[1]);
+        }
+      }
     }
   }
 }
@@ -194,6 +214,7 @@ std::optional<uint64_t> Decoder::known_bits(Id value) {
 }
 
 void Decoder::fix_result(Cell cell) {
+  info(source.id).is_fixed = true;
   std::fill_n(program.cells.begin() + source.result, cell_count(source.type), cell);
 }
 
@@ -216,7 +237,7 @@ Op& Decoder::emit(Handler handler, uint32_t operand_count) {
   const Shape result = source.type != 0 ? shape(source.type) : Shape{.cells = 0};
   const uint8_t operand_width = operand_count != 0 ? shape_of(source[0]).width : 0;
   return program.ops.emplace_back(Op{handler, source.result, cells[0], cells[1], cells[2], cells[3], result.cells,
-                                     source.origin, result.width, operand_width});
+                                     source.origin, result.width, operand_width, 0, info(source.id).is_relaxed});
 }
 
 void Decoder::emit_copy(uint32_t to, uint32_t from, uint32_t count) {
@@ -225,11 +246,11 @@ void Decoder::emit_copy(uint32_t to, uint32_t from, uint32_t count) {
       {.run = count == 1 ? copy_cell : copy_cells, .result = to, .a = from, .count = count, .origin = source.origin});
 }
 
-void Decoder::emit_stop(Status status, std::string reason) {
+void Decoder::emit_stop(Cause cause, std::string reason) {
   program.ops.push_back({.run = stop_run,
                          .d = static_cast<uint32_t>(program.reasons.size()),
                          .origin = source.origin,
-                         .variant = static_cast<uint16_t>(status)});
+                         .variant = static_cast<uint16_t>(cause)});
   program.reasons.push_back(std::move(reason));
 }
 
@@ -284,17 +305,18 @@ void Decoder::decode_operation() {
   throw Lacking{"the instruction"};
 }
 
-void decode(Machine& machine, const Claims* claims) {
+void decode(Decoder& decoder) {
+  Machine& machine = decoder.machine;
   const Inst entry_point = find_entry_point(machine.module, machine.inputs.entry_point);
   machine.program.stage = static_cast<spv::ExecutionModel>(entry_point[0]);
-  Decoder decoder(machine, claims);
   try {
     decode_globals(decoder);
-    read_local_size(decoder, entry_point[1]);
+    read_modes(decoder, entry_point[1]);
+    decode_float_modes(decoder, entry_point[1]);
     decode_ports(decoder, entry_point);
     decode_functions(decoder, machine.module.function(entry_point[1]));
   } catch (const Lacking& lacking) {
-    throw Stop{Status::Inconclusive, "the interpreter lacks " + lacking.what};
+    throw Stop{Cause::NotModelled, "the interpreter lacks " + lacking.what};
   }
 }
 

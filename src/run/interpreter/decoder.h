@@ -47,7 +47,14 @@ struct IdInfo {
   uint32_t descriptors = 0;
   MatrixLayout matrix;
   bool is_relaxed = false;
-  bool is_queued = false;
+  bool is_non_uniform = false;
+  bool has_float_decoration = false;
+  bool has_no_signed_wrap = false;
+  bool has_no_unsigned_wrap = false;
+  // For a pointer that an index has led through an array as the shader runs.
+  bool has_chosen_item = false;
+  // Whether its cells are filled in once and for all.
+  bool is_fixed = false;
 };
 
 // An instruction of the module, the operation of an OpSpecConstantOp or OpExtInst, or the right side of an equation.
@@ -63,6 +70,10 @@ struct Source {
   Word operator[](size_t index) const { return index < operands.size() ? operands[index] : 0; }
 };
 
+inline bool is_one_of(Word opcode, std::initializer_list<spv::Op> opcodes) {
+  return std::ranges::find(opcodes, to_opcode(opcode)) != opcodes.end();
+}
+
 struct Part {
   Id type = 0;
   // In cells.
@@ -71,7 +82,7 @@ struct Part {
 
 class Decoder {
  public:
-  Decoder(Machine& target, const Claims* claims);
+  explicit Decoder(Machine& target);
 
   Machine& machine;
   const Module& module;
@@ -80,6 +91,8 @@ class Decoder {
   Source source;
   // Whether invocations ever wait for each other, and so have to keep track of the constructs that they are in.
   bool tracks_constructs = false;
+  bool checks_uniformity = false;
+  bool has_mip_chains = false;
 
   IdInfo& info(Id id) { return ids_[id < ids_.size() ? id : 0]; }
   void define_type(Inst type);
@@ -104,7 +117,7 @@ class Decoder {
   // An operation that computes the result of `source`, and takes this many of its operands as a, b, c and d.
   Op& emit(Handler handler, uint32_t operand_count = 0);
   void emit_copy(uint32_t to, uint32_t from, uint32_t count);
-  void emit_stop(Status status, std::string reason);
+  void emit_stop(Cause cause, std::string reason);
   // Marks as inexact whatever would not survive RelaxedPrecision.
   void emit_relax(uint32_t cell, Id type);
   uint32_t relaxed_copy(uint32_t cell, Id type);
@@ -116,9 +129,12 @@ class Decoder {
   // Checks the claims about a value that has just been computed.
   void emit_claims(Id value);
   bool is_claimed_dead(Id label) const { return std::ranges::binary_search(dead_blocks_, label); }
+  // Whether the instruction makes invocations wait for each other.
+  bool waits_for_others(spv::Op opcode) const;
 
  private:
-  void find_relaxed();
+  void note_decoration(Id target, Word decoration);
+  void read_decorations();
   Shape array_shape(Inst type);
   Shape struct_shape(Inst type);
   void emit_synonym(const Claims::Synonym& synonym);
@@ -135,7 +151,7 @@ class Decoder {
 };
 
 // Fills in the machine's program and memories. Throws Stop if the module has nothing to run.
-void decode(Machine& machine, const Claims* claims);
+void decode(Decoder& decoder);
 
 void decode_globals(Decoder& decoder);
 void decode_ports(Decoder& decoder, Inst entry_point);
@@ -158,9 +174,9 @@ bool decode_glsl_packing(Decoder& decoder);
 
 // For a variable that each invocation has to itself.
 void decode_own_variable(Decoder& decoder);
-void emit_load(Decoder& decoder, uint32_t to, Id pointer);
-void emit_store(Decoder& decoder, Id pointer, uint32_t from);
-// Whether the instruction makes invocations wait for each other.
-bool is_collective(spv::Op opcode);
+void emit_load(Decoder& decoder, uint32_t to, Id pointer, Word memory_operands = 0);
+void emit_store(Decoder& decoder, Id pointer, uint32_t from, Word memory_operands = 0);
+// Whether it is a merge block or a continue target.
+bool ends_construct(Block block);
 
 }  // namespace morph::run::interpreter

@@ -1,6 +1,8 @@
 #include <array>
+#include <bit>
 
 #include "ir/constants.h"
+#include "run/interpreter/float_controls.h"
 #include "run/interpreter/float_ops.h"
 
 // The core float instructions.
@@ -13,6 +15,15 @@ constexpr uint16_t kEqual = 2;
 constexpr uint16_t kGreater = 4;
 constexpr uint16_t kUnordered = 8;
 
+FloatRules rules_in(const Op& op) { return std::bit_cast<FloatRules>(static_cast<uint8_t>(op.c)); }
+
+void emit_test(Decoder& decoder, Handler handler, uint32_t operand_count, uint16_t variant) {
+  const FloatRules rules = float_rules(decoder, decoder.shape_of(decoder.source[0]).width);
+  Op& op = decoder.emit(handler, operand_count);
+  op.c = std::bit_cast<uint8_t>(rules);
+  op.variant = variant;
+}
+
 const Op* compare_floats(const Op& op, Invocation& self) {
   for (uint32_t lane = 0; lane < op.count; ++lane) {
     const Real a(self.cells[op.a + lane], op.operand_width);
@@ -21,18 +32,50 @@ const Op* compare_floats(const Op& op, Invocation& self) {
                               : a.value > b.value  ? kGreater
                               : a.value == b.value ? kEqual
                                                    : kUnordered;
-    self.cells[op.result + lane] = {(op.variant & relation) != 0 ? 1U : 0U, 0, comparison_mark(a, b)};
+    const auto is_known = [&](uint32_t first) {
+      return is_pinned(self.cells[first + lane], op.operand_width, rules_in(op));
+    };
+    const Mark mark = op.c != 0 && is_known(op.a) && is_known(op.b) ? 0 : comparison_mark(a, b);
+    self.cells[op.result + lane] = {(op.variant & relation) != 0 ? 1U : 0U, 0, mark};
+  }
+  return &op + 1;
+}
+
+// The variant is 1 for a NaN, and 0 for an infinity.
+const Op* classify(const Op& op, Invocation& self) {
+  for (uint32_t lane = 0; lane < op.count; ++lane) {
+    const Cell& cell = self.cells[op.a + lane];
+    const Real a(cell, op.operand_width);
+    const bool is_certain = a.error != kUnbounded || is_pinned(cell, op.operand_width, rules_in(op));
+    const bool answer = op.variant != 0 ? std::isnan(a.value) : std::isinf(a.value);
+    self.cells[op.result + lane] = {answer ? 1U : 0U, 0, a.verdict(is_certain)};
   }
   return &op + 1;
 }
 
 bool decode_comparison(Decoder& decoder) {
-  // The opcodes come in pairs, ordered then unordered.
-  constexpr std::array<uint16_t, 6> kRelations = {kEqual,   kLess | kGreater, kLess,
-                                                  kGreater, kLess | kEqual,   kGreater | kEqual};
-  const Word index = decoder.source.opcode - spv::OpFOrdEqual;
-  if (index >= 2 * kRelations.size()) return false;
-  decoder.emit(compare_floats, 2).variant = kRelations[index / 2] | (index % 2 != 0 ? kUnordered : 0);
+  struct Row {
+    spv::Op ordered;
+    spv::Op unordered;
+    uint16_t relations;
+  };
+  constexpr std::array<Row, 6> kRows = {
+      {{spv::OpFOrdEqual, spv::OpFUnordEqual, kEqual},
+       {spv::OpFOrdNotEqual, spv::OpFUnordNotEqual, kLess | kGreater},
+       {spv::OpFOrdLessThan, spv::OpFUnordLessThan, kLess},
+       {spv::OpFOrdGreaterThan, spv::OpFUnordGreaterThan, kGreater},
+       {spv::OpFOrdLessThanEqual, spv::OpFUnordLessThanEqual, kLess | kEqual},
+       {spv::OpFOrdGreaterThanEqual, spv::OpFUnordGreaterThanEqual, kGreater | kEqual}}};
+  const Word opcode = decoder.source.opcode;
+  if (opcode == spv::OpIsNan || opcode == spv::OpIsInf) {
+    emit_test(decoder, classify, 1, opcode == spv::OpIsNan ? 1 : 0);
+    return true;
+  }
+  const auto* row = std::ranges::find_if(kRows, [&](const Row& at) {
+    return is_one_of(opcode, {at.ordered, at.unordered});
+  });
+  if (row == kRows.end()) return false;
+  emit_test(decoder, compare_floats, 2, row->relations | (opcode == row->unordered ? kUnordered : 0));
   return true;
 }
 
@@ -78,9 +121,9 @@ const Op* multiply_matrices(const Op& op, Invocation& self) {
   for (uint32_t index = 0; index < op.count; ++index) {
     const Cell* row = self.cells + op.a + index % op.d;
     const Cell* column = self.cells + op.b + size_t{index / op.d} * op.variant;
-    Real sum = Real(row[0], op.width) * Real(column[0], op.width);
+    Real sum = real_at(op, row[0]) * real_at(op, column[0]);
     for (size_t term = 1; term < op.variant; ++term) {
-      sum = sum + Real(row[term * op.d], op.width) * Real(column[term], op.width);
+      sum = sum + real_at(op, row[term * op.d]) * real_at(op, column[term]);
     }
     self.cells[op.result + index] = sum.cell(op.origin);
   }
@@ -100,17 +143,22 @@ bool emit_conversion(Decoder& decoder, Handler handler) {
   return true;
 }
 
+// What would be a denormal half becomes a zero.
 Real quantised(const Real& a) {
+  constexpr double kLeastHalf = float_format(16).smallest_normal;
   const Real half = converted(a, 16);
-  return converted(std::abs(half.value) < 0x1p-14 ? half * half.like(0) : half, a.width);
+  if (std::abs(half.value) >= kLeastHalf) return converted(half, a.width);
+  const double most = std::abs(a.value) + a.error;
+  Real zero = a.giving(std::copysign(0.0, a.value));
+  zero.sign_open = most != 0 || a.sign_open;
+  return zero.with_error(most < kLeastHalf * 0.999 ? 0 : most + kLeastHalf);
 }
-
-Cell classified(const Real& a, bool answer) { return {answer ? 1U : 0U, 0, a.verdict(a.error != kUnbounded)}; }
 
 }  // namespace
 
 bool decode_float(Decoder& decoder) {
   using R = const Real&;
+  if (decode_controlled_float(decoder)) return true;
   // clang-format off
   switch (decoder.source.opcode) {
     case spv::OpFAdd: return emit_float(decoder, [](R a, R b) { return a + b; });
@@ -123,8 +171,6 @@ bool decode_float(Decoder& decoder) {
     case spv::OpFMod:
       return emit_float(decoder, [](R a, R b) { return (a - b * floor_of(a / b)).undefined_if(b.value == 0); });
     case spv::OpQuantizeToF16: return emit_float(decoder, [](R a) { return quantised(a); });
-    case spv::OpIsNan: return emit_float(decoder, [](R a) { return classified(a, std::isnan(a.value)); });
-    case spv::OpIsInf: return emit_float(decoder, [](R a) { return classified(a, std::isinf(a.value)); });
     case spv::OpFConvert: return emit_conversion(decoder, convert_float);
     case spv::OpConvertSToF: return emit_conversion(decoder, integer_to_float<true>);
     case spv::OpConvertUToF: return emit_conversion(decoder, integer_to_float<false>);

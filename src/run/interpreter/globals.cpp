@@ -5,7 +5,8 @@
 #include "ir/annotations.h"
 #include "ir/constants.h"
 #include "run/images/texel.h"
-#include "run/interpreter/decoder.h"
+#include "run/interface/layout.h"
+#include "run/interpreter/memory.h"
 
 // Types, constants and global variables, and the memory behind descriptors.
 namespace morph::run::interpreter {
@@ -71,7 +72,7 @@ class GlobalDecoder {
     try {
       decoder_.run_now(first_op);
     } catch (const Stop& stop) {
-      decoder_.fix_result(undefined(stop.status == Status::UndefinedBehaviour ? Cause::Domain : Cause::NotModelled));
+      decoder_.fix_result(undefined(stop.cause < Cause::NotSupplied ? Cause::Domain : Cause::NotModelled));
     }
   }
 
@@ -150,8 +151,7 @@ class GlobalDecoder {
       memory.contents = {sort, at, image.format, image.width, image.texels};
       memory.image = &image;
       memory.granule = static_cast<uint32_t>(std::countr_zero(texel_bytes));
-      memory.is_supplied =
-          !image.texels.empty() && image.texels.size() == texel_bytes * image.width * image.height * image.depth;
+      memory.is_supplied = !image.texels.empty() && image.texels.size() == texel_bytes * image.texel_count();
     }
     return memory;
   }
@@ -160,11 +160,26 @@ class GlobalDecoder {
     return static_cast<uint64_t>(&memory - memories().data()) * kMemoryStride;
   }
 
+  void note_coherence(Memory& memory, Type type) const {
+    for (const spv::Decoration which : {spv::DecorationCoherent, spv::DecorationVolatile}) {
+      if (decoration(module_, source_.id, which)) memory.coherent.push_back({0, kMemoryStride});
+      for (uint32_t member = 0; type.is_struct() && member < type.size(); ++member) {
+        if (member_decoration(module_, type.id(), member, which))
+          memory.coherent.push_back(member_extent(type, member));
+      }
+    }
+  }
+
   void decode_buffer(Type pointee, bool is_storage) {
     const Type block = count_descriptors(pointee);
     const std::span<Memory> buffers = bind(Output::Sort::Buffer);
     for (Memory& buffer : buffers) {
       buffer.is_writable |= is_storage || decoration(module_, block.id(), spv::DecorationBufferBlock).has_value();
+      buffer.is_in_array |= block != pointee;
+      if (!buffer.is_writable) continue;
+      if (buffer.contents.declared.empty())
+        buffer.contents.declared = Layout(block, inputs_.specialisations).number_places();
+      note_coherence(buffer, block);
     }
     decoder_.fix_result({pointer_to(buffers[0])});
   }
@@ -181,9 +196,12 @@ class GlobalDecoder {
         const Sampler& sampler = inputs_.samplers.at(at);
         cell.bits = (sampler.linear ? kLinearFilter : 0) | (sampler.repeat ? kRepeatAddress : 0);
       }
+      if (handle.is(spv::OpTypeSampler)) cell.bits |= at.element << kSamplerElementShift;
       if (images.empty()) continue;
       Memory& image = images[at.element];
       image.is_writable |= handle.is(spv::OpTypeImage) && handle[5] == 2 && handle[1] != spv::DimSubpassData;
+      image.is_in_array |= handle != pointee;
+      note_coherence(image, handle);
       cell = image.is_supplied ? Cell{cell.bits | pointer_to(image)} : undefined(Cause::NotSupplied);
     }
     decoder_.fix_result({first});
@@ -205,7 +223,9 @@ void decode_globals(Decoder& decoder) {
     if (!inst.is(spv::OpExtInst)) globals.decode(inst);
   }
   for (Memory& memory : decoder.machine.memories) {
-    if (memory.is_writable) memory.contents.certainty.assign(memory.contents.bytes.size(), Certainty::Exact);
+    if (!memory.is_writable) continue;
+    memory.contents.certainty.assign(memory.contents.bytes.size(), Certainty::Exact);
+    memory.contents.causes.assign(memory.contents.bytes.size(), Cause::Untouched);
   }
   const size_t first_check = decoder.program.ops.size();
   for (const Inst inst : decoder.module.section(Section::Globals)) {

@@ -49,7 +49,7 @@ RealVector refracted(const RealVector& incident, const RealVector& normal, const
 // The operands have d lanes, but for the last of Refract, whose width is in the upper byte of the variant.
 RealVector geometry_result(const Op& op, const Cell* cells) {
   const auto operand = [&](uint32_t first) {
-    return vector_from(op.d, [&](uint32_t lane) { return Real(cells[first + lane], op.operand_width); });
+    return vector_from(op.d, [&](uint32_t lane) { return real_at(op, cells[first + lane]); });
   };
   const RealVector a = operand(op.a);
   const RealVector b = operand(op.b);
@@ -86,25 +86,30 @@ const Op* geometry(const Op& op, Invocation& self) {
 // The determinant of what is left of the operand without the columns and rows whose bits are set. It has d of each.
 Real minor_of(const Op& op, const Cell* cells, uint32_t columns_out, uint32_t rows_out) {
   const auto column = static_cast<uint32_t>(std::countr_one(columns_out));
-  Real sum(column >= op.d ? 1.0 : 0.0, op.width);
+  Real sum(column >= op.d ? 1.0 : 0.0, op.width, op.is_relaxed);
   bool is_negative = false;
   for (uint32_t row = 0; row < op.d; ++row) {
     if ((rows_out >> row & 1) != 0) continue;
-    const Real term = Real(cells[op.a + column * op.d + row], op.width) *
+    const Real term = real_at(op, cells[op.a + column * op.d + row]) *
                       minor_of(op, cells, columns_out | 1U << column, rows_out | 1U << row);
     sum = std::exchange(is_negative, !is_negative) ? sum - term : sum + term;
   }
   return sum;
 }
 
-// Vulkan gives no precision for these two.
+// Vulkan gives no precision for these two. A compiler may spell them out in another way than ours.
+Real whole_determinant(const Op& op, Invocation& self) {
+  const Real sum = minor_of(op, self.cells, 0, 0);
+  return on_our_device(sum.with_error(16 * sum.span * sum.format().ulp + sum.format().smallest_normal), self.machine);
+}
+
 const Op* determinant(const Op& op, Invocation& self) {
-  self.cells[op.result] = minor_of(op, self.cells, 0, 0).depending_on(kInexact).cell(op.origin);
+  self.cells[op.result] = whole_determinant(op, self).cell(op.origin);
   return &op + 1;
 }
 
 const Op* invert_matrix(const Op& op, Invocation& self) {
-  const Real whole = minor_of(op, self.cells, 0, 0).depending_on(kInexact);
+  const Real whole = whole_determinant(op, self);
   for (uint32_t index = 0; index < op.count; ++index) {
     const uint32_t column = index / op.d;
     const uint32_t row = index % op.d;

@@ -6,8 +6,12 @@
 
 #include "ir/constants.h"
 #include "run/interpreter/channels.h"
+#include "run/interpreter/collectives.h"
 #include "run/interpreter/memory.h"
+#include "run/interpreter/openness.h"
 #include "run/interpreter/real.h"
+#include "run/interpreter/uniformity.h"
+#include "run/interpreter/written.h"
 
 // Image instructions, and access to single texels.
 namespace morph::run::interpreter {
@@ -17,23 +21,26 @@ constexpr uint32_t kCubeFaces = 6;
 
 const ImageAccess& access_of(const Op& op, const Invocation& self) { return self.machine.program.image_accesses[op.d]; }
 
-uint32_t texel_offset(const Image& image, const TexelPlace& place) {
-  return static_cast<uint32_t>((place[2] * image.height + place[1]) * image.width + place[0]) *
+uint32_t texel_offset(const Image& image, const TexelPlace& place, uint32_t level) {
+  const std::array<uint32_t, 3> size = image.extent(image.samples > 1 ? 0 : level);
+  const uint64_t start = image.samples > 1 ? image.texels_before(1) * level : image.texels_before(level);
+  return offset_of(start + static_cast<uint64_t>((place[2] * size[1] + place[1]) * size[0] + place[0])) *
          texel_format(image.format).bytes();
 }
 
 struct Addressed {
   TexelPlace place = {};
-  // Of the operands.
+  // Or the sample.
+  uint32_t level = 0;
+  // Undefined if it is outside the image.
   Mark mark = 0;
-  bool is_inside = true;
 };
 
 Addressed address_texel(const Op& op, const Invocation& self, const Image& image) {
   const ImageAccess& access = access_of(op, self);
   const uint32_t axes = axis_count(access);
   const Cell& level = self.cells[access.level];
-  Addressed texel{.mark = merged(self.cells[op.a].mark, level.mark), .is_inside = level.bits == 0};
+  Addressed texel{.level = offset_of(level.bits), .mark = merged(self.cells[op.a].mark, level.mark)};
   const auto add = [&](uint32_t axis, const Cell& cell, uint32_t width) {
     texel.place[axis] += std::clamp<int64_t>(sign_extend(cell.bits, width), INT32_MIN, INT32_MAX);
     texel.mark = merged(texel.mark, cell.mark);
@@ -44,19 +51,37 @@ Addressed address_texel(const Op& op, const Invocation& self, const Image& image
     if (access.dim == spv::DimSubpassData) texel.place[axis] += self.place[axis];
   }
   if (access.is_layered || access.dim == spv::DimCube) add(2, self.cells[op.b + axes], access.coordinate_width);
-  const TexelPlace size = {image.width, image.height, image.depth};
-  for (size_t axis = 0; axis < 3; ++axis) texel.is_inside &= texel.place[axis] >= 0 && texel.place[axis] < size[axis];
+  if (self.is_poisoned_by(op, texel.mark, "an address")) return texel;
+  bool is_inside = level.bits < std::max(image.levels, image.samples);
+  for (size_t axis = 0; axis < 3 && is_inside; ++axis) {
+    is_inside = texel.place[axis] >= 0 && texel.place[axis] < image.extent(image.samples > 1 ? 0 : texel.level)[axis];
+  }
+  // Vulkan checks no bounds unless robustImageAccess is on.
+  if (!is_inside) texel.mark = self.fault(op, Cause::Texel);
   return texel;
 }
 
-Mark outside_mark(const Op& op, Mark operands) { return merged(operands, undefined_mark(Cause::Texel, op.origin)); }
+Mark mark_of_texel_pointer(const Op& op, const Invocation& self, Mark address) {
+  const Cell& image = self.cells[op.a];
+  if (!is_inexact(address) || is_inexact(image.mark)) return address;
+  const uint64_t start = image.bits - offset_of(image.bits);
+  return pointer_within(self.machine, {start, start + kMemoryStride}, cause_of(address));
+}
+
+// Runs the handler unless the image is poisoned.
+template <Handler kHandler>
+const Op* reading(const Op& op, Invocation& self) {
+  const Mark mark = self.cells[op.a].mark;
+  if (!self.is_poisoned_by(op, mark, "an image")) return kHandler(op, self);
+  std::fill_n(self.cells + op.result, op.count, Cell{0, 0, mark});
+  return &op + 1;
+}
 
 const Op* fetch_texel(const Op& op, Invocation& self) {
   Memory& image = image_of(op, self);
   const Addressed texel = address_texel(op, self, *image.image);
   if (is_undefined(texel.mark)) return give_texel(op, self, {}, texel.mark);
-  if (!texel.is_inside) return give_texel(op, self, {}, outside_mark(op, texel.mark));
-  return give_texel(op, self, read_texel(image, texel.place, op, self), texel.mark);
+  return give_texel(op, self, read_texel(image, texel.place, texel.level, op, self), texel.mark);
 }
 
 // Calls `visit` with each channel's index, first bit and width.
@@ -78,32 +103,33 @@ Cell widened_component(const Cell& cell, ChannelKind kind, uint32_t width) {
   return {static_cast<uint64_t>(sign_extend(cell.bits, width)) & width_mask(32), 0, cell.mark};
 }
 
-// The value is in c, and has `count` components. A write outside the image has no effect.
+// The value is in c, and has `count` components.
 const Op* write_texel(const Op& op, Invocation& self) {
   if (self.is_helper) return &op + 1;
   Memory& image = image_of(op, self);
   const Addressed texel = address_texel(op, self, *image.image);
-  self.obey_buffer_address(op, texel.mark);
-  if (!texel.is_inside) return &op + 1;
-  if (!image.is_writable) self.undefined_behaviour(op, "a write to read-only memory");
+  obey_address(op, self, Space::Buffer, mark_of_texel_pointer(op, self, texel.mark));
   const TexelFormat format = texel_format(image.image->format);
-  const uint32_t offset = texel_offset(*image.image, texel.place);
-  record_accesses(image, offset, format.bytes(), Access::Write, op, self);
+  const uint32_t offset = texel_offset(*image.image, texel.place, texel.level);
+  clear_bytes(image, {offset, offset + format.bytes()}, op, self);
+  record_accesses(image, bytes_around(offset, 0, format.bytes() * 8), Access::Write, access_of(op, self).sharing, op,
+                  self);
   Output& contents = image.contents;
   std::fill_n(contents.bytes.begin() + offset, format.bytes(), 0);
-  std::fill_n(contents.certainty.begin() + offset, format.bytes(), Certainty::Exact);
   const bool is_partly_defined = has_defined_cell({self.cells + op.c, op.count});
   for_each_channel(format, [&](uint32_t channel, uint32_t bit, uint32_t width) {
-    const Cell given =
-        channel < op.count ? self.cells[op.c + channel] : Cell{0, 0, undefined_mark(Cause::Unset, op.origin)};
-    const Cell stored = packed(format.kind, width, widened_component(given, format.kind, op.width));
-    const Certainty certainty = self.machine.certainty_of(stored.mark, is_partly_defined, op.origin);
+    const Cell given = widened_component(
+        channel < op.count ? self.cells[op.c + channel] : Cell{0, 0, undefined_mark(Cause::Unset, op.origin)},
+        format.kind, op.width);
+    const Cell stored = packed(format.kind, width, given);
     const Field field = bytes_around(offset, bit, width);
+    note_certainty(self.machine, contents, {field.offset, field.offset + field.bytes}, stored.mark, is_partly_defined,
+                   op.origin);
+    if (const auto range = range_in_channel(format.kind, width, given, uint64_t{offset} * 8 + bit)) {
+      image.ranges.emplace(range->position, *range);
+    }
     for (uint32_t byte = 0; byte < field.bytes; ++byte) {
-      const bool holds_open_sign = stored.mark == kSignOpen && byte + 1 == field.bytes;
       contents.bytes[field.offset + byte] |= static_cast<uint8_t>(stored.bits << bit % 8 >> byte * 8);
-      Certainty& known = contents.certainty[field.offset + byte];
-      known = std::max(known, holds_open_sign ? Certainty::Inexact : certainty);
     }
   });
   return &op + 1;
@@ -113,8 +139,8 @@ const Op* point_at_texel(const Op& op, Invocation& self) {
   const Image& image = *image_of(op, self).image;
   const Addressed texel = address_texel(op, self, image);
   const uint64_t start = self.cells[op.a].bits - offset_of(self.cells[op.a].bits);
-  self.cells[op.result] = texel.is_inside ? Cell{start + texel_offset(image, texel.place), 0, texel.mark}
-                                          : Cell{0, 0, outside_mark(op, texel.mark)};
+  const uint32_t offset = is_undefined(texel.mark) ? 0 : texel_offset(image, texel.place, texel.level);
+  self.cells[op.result] = {start + offset, 0, mark_of_texel_pointer(op, self, texel.mark)};
   return &op + 1;
 }
 
@@ -122,11 +148,30 @@ const Op* query_size(const Op& op, Invocation& self) {
   const Image& image = *image_of(op, self).image;
   const ImageAccess& access = access_of(op, self);
   const Cell& level = self.cells[access.level];
-  const Mark mark = merged(self.cells[op.a].mark, level.bits == 0 ? level.mark : outside_mark(op, level.mark));
-  std::array<uint32_t, 3> size = {image.width, image.height, image.depth};
+  const bool exists = level.bits < image.levels;
+  const Mark mark = merged(self.cells[op.a].mark, exists ? level.mark : undefined_mark(Cause::Domain, op.origin));
+  std::array<uint32_t, 3> size = image.extent(exists ? offset_of(level.bits) : 0);
   if (access.is_layered)
     size[std::min(axis_count(access), 2U)] = image.depth / (access.dim == spv::DimCube ? kCubeFaces : 1);
   for (uint32_t axis = 0; axis < op.count; ++axis) self.cells[op.result + axis] = {size[axis], 0, mark};
+  return &op + 1;
+}
+
+const Op* query_levels(const Op& op, Invocation& self) {
+  self.cells[op.result] = {image_of(op, self).image->levels, 0, merged(self.cells[op.a].mark)};
+  return &op + 1;
+}
+
+// Vulkan has no multisampled image with one sample, so a driver's has more.
+const Op* query_samples(const Op& op, Invocation& self) {
+  const uint32_t samples = image_of(op, self).image->samples;
+  self.cells[op.result] = {samples, 0, merged(self.cells[op.a].mark, inexact_unless(samples > 1, Cause::Device))};
+  return &op + 1;
+}
+
+const Op* drop_sampler(const Op& op, Invocation& self) {
+  const Cell& both = self.cells[op.a];
+  self.cells[op.result] = {both.bits - offset_of(both.bits), 0, both.mark};
   return &op + 1;
 }
 
@@ -152,18 +197,26 @@ class ImageDecoder {
     access_.is_projective = is_projective;
     if (has_reference) access_.reference = decoder_.cell_of(source_[2]);
     read_optional_operands(has_reference ? 3 : 2);
-    emit_read(sample_image);
+    if (decoder_.has_mip_chains && has_implicit_level(source_.opcode) &&
+        decoder_.program.stage == spv::ExecutionModelFragment) {
+      access_.gradient_width = decoder_.shape_of(source_[1]).width;
+      for (uint32_t axis = 0; axis < 2; ++axis) {
+        access_.gradients[axis] =
+            emit_derivative(decoder_, axis, decoder_.cell_of(source_[1]), axis_count(access_), access_.gradient_width);
+      }
+    }
+    emit_read(reading<sample_image>);
   }
 
   void decode_gather(bool has_reference) {
     (has_reference ? access_.reference : access_.component) = decoder_.cell_of(source_[2]);
     read_optional_operands(3);
-    emit_read(gather_image);
+    emit_read(reading<gather_image>);
   }
 
   void decode_fetch() {
     read_optional_operands(2);
-    emit_read(fetch_texel);
+    emit_read(reading<fetch_texel>);
   }
 
   void decode_write() {
@@ -177,28 +230,36 @@ class ImageDecoder {
     const uint32_t image = decoder_.allocate(1);
     emit_load(decoder_, image, source_[0]);
     access_.level = decoder_.cell_of(source_[2]);
-    emit(point_at_texel, 2).a = image;
+    emit(reading<point_at_texel>, 2).a = image;
   }
 
-  void decode_size() {
+  void decode_query(Handler handler) {
     if (source_[1] != 0) access_.level = decoder_.cell_of(source_[1]);
-    emit(query_size, 1);
+    emit(handler, 1);
   }
 
  private:
-  // Each set bit takes its operands in turn. With one level, nothing that chooses a level matters to a sample.
+  // Each set bit takes its operands in turn.
   void read_optional_operands(size_t mask_operand) {
     const Word four_offsets = spv::ImageOperandsConstOffsetsMask | spv::ImageOperandsOffsetsMask;
     const Word without_operand = spv::ImageOperandsNonPrivateTexelMask | spv::ImageOperandsVolatileTexelMask |
                                  spv::ImageOperandsSignExtendMask | spv::ImageOperandsZeroExtendMask |
                                  spv::ImageOperandsNontemporalMask;
+    const Word flushing = spv::ImageOperandsMakeTexelAvailableMask | spv::ImageOperandsMakeTexelVisibleMask;
+    access_.sharing = sharing_of((source_[mask_operand] & spv::ImageOperandsNonPrivateTexelMask) != 0,
+                                 (source_[mask_operand] & flushing) != 0);
     size_t next = mask_operand + 1;
     for (Word mask = source_[mask_operand] & ~without_operand; mask != 0; mask &= mask - 1) {
       const Word bit = Word{1} << std::countr_zero(mask);
       const Id operand = source_[next];
-      next += bit == spv::ImageOperandsGradMask ? 2 : 1;
-      if (bit == spv::ImageOperandsLodMask || bit == spv::ImageOperandsSampleMask)
-        access_.level = decoder_.cell_of(operand);
+      ++next;
+      if (bit == spv::ImageOperandsGradMask) {
+        access_.gradients = {decoder_.cell_of(operand), decoder_.cell_of(source_[next++])};
+        access_.gradient_width = decoder_.shape_of(operand).width;
+      }
+      if (bit == spv::ImageOperandsLodMask || bit == spv::ImageOperandsSampleMask) access_.level = level_cell(operand);
+      if (bit == spv::ImageOperandsBiasMask) access_.bias = level_cell(operand);
+      if (bit == spv::ImageOperandsMinLodMask) access_.least_level = level_cell(operand);
       if (bit == spv::ImageOperandsConstOffsetMask || bit == spv::ImageOperandsOffsetMask ||
           (bit & four_offsets) != 0) {
         access_.offset = decoder_.cell_of(operand);
@@ -208,7 +269,15 @@ class ImageDecoder {
     }
   }
 
+  uint32_t level_cell(Id operand) {
+    access_.level_width = decoder_.shape_of(operand).width;
+    return decoder_.cell_of(operand);
+  }
+
   Op& emit(Handler handler, uint32_t operand_count) {
+    // A texel pointer is checked where it is used.
+    if (source_.opcode != spv::OpImageTexelPointer)
+      emit_uniformity_check(decoder_, source_[0], decoder_.cell_of(source_[0]));
     if (operand_count > 1) access_.coordinate_width = decoder_.shape_of(source_[1]).width;
     Op& op = decoder_.emit(handler, operand_count);
     op.d = static_cast<uint32_t>(decoder_.program.image_accesses.size());
@@ -221,7 +290,7 @@ class ImageDecoder {
     const bool is_sparse = decoder_.module.def(source_.type).is(spv::OpTypeStruct);
     const Part texel = is_sparse ? decoder_.member(source_.type, 1) : Part{source_.type, 0};
     const Shape shape = decoder_.shape(texel.type);
-    if (is_sparse) decoder_.program.cells[source_.result].mark = kInexact;
+    if (is_sparse) decoder_.program.cells[source_.result].mark = inexact_mark(Cause::Device);
     Op& op = emit(handler, 2);
     op.result += texel.offset;
     op.count = shape.cells;
@@ -234,12 +303,30 @@ class ImageDecoder {
   ImageAccess access_;
 };
 
-// The sampling opcodes come in runs of eight, in which bit 1 adds a reference and bit 2 a projection.
-bool decode_sample(Decoder& decoder, Word first_opcode) {
-  const Word form = decoder.source.opcode - first_opcode;
-  if (form >= 8) return false;
-  ImageDecoder(decoder).decode_sample((form & 2) != 0, (form & 4) != 0);
-  return true;
+struct SampleForm {
+  spv::Op implicit;
+  spv::Op with_level;
+  bool has_reference = false;
+  bool is_projective = false;
+};
+
+// The sparse projective forms are reserved.
+constexpr std::array<SampleForm, 6> kSampleForms = {{
+    {spv::OpImageSampleImplicitLod, spv::OpImageSampleExplicitLod},
+    {spv::OpImageSampleDrefImplicitLod, spv::OpImageSampleDrefExplicitLod, true},
+    {spv::OpImageSampleProjImplicitLod, spv::OpImageSampleProjExplicitLod, false, true},
+    {spv::OpImageSampleProjDrefImplicitLod, spv::OpImageSampleProjDrefExplicitLod, true, true},
+    {spv::OpImageSparseSampleImplicitLod, spv::OpImageSparseSampleExplicitLod},
+    {spv::OpImageSparseSampleDrefImplicitLod, spv::OpImageSparseSampleDrefExplicitLod, true},
+}};
+
+bool decode_sample(Decoder& decoder) {
+  for (const SampleForm& form : kSampleForms) {
+    if (!is_one_of(decoder.source.opcode, {form.implicit, form.with_level})) continue;
+    ImageDecoder(decoder).decode_sample(form.has_reference, form.is_projective);
+    return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -254,15 +341,20 @@ uint32_t axis_count(const ImageAccess& access) {
   return access.dim == spv::Dim3D ? 3 : 2;
 }
 
-Texel read_texel(Memory& image, const TexelPlace& place, const Op& op, const Invocation& self) {
+bool has_implicit_level(Word opcode) {
+  return std::ranges::any_of(kSampleForms, [&](const SampleForm& form) { return form.implicit == to_opcode(opcode); });
+}
+
+Texel read_texel(Memory& image, const TexelPlace& place, uint32_t level, const Op& op, Invocation& self) {
   const TexelFormat format = texel_format(image.image->format);
-  const uint32_t offset = texel_offset(*image.image, place);
-  record_accesses(image, offset, format.bytes(), Access::Read, op, self);
+  const uint32_t offset = texel_offset(*image.image, place, level);
+  const Mark mark = record_accesses(image, bytes_around(offset, 0, format.bytes() * 8), Access::Read,
+                                    access_of(op, self).sharing, op, self);
   Texel texel = {Cell(), Cell(), Cell(), Cell{format.is_integer() ? 1 : std::bit_cast<Word>(1.0F)}};
   for_each_channel(format, [&](uint32_t channel, uint32_t bit, uint32_t width) {
     Cell stored = read_scalar(image, bytes_around(offset, bit, width), op.origin);
     stored.bits = stored.bits >> bit % 8 & width_mask(width);
-    texel[channel] = unpacked(format.kind, width, stored);
+    texel[channel] = depending_on(unpacked(format.kind, width, stored), mark);
   });
   return texel;
 }
@@ -284,7 +376,7 @@ bool decode_image(Decoder& decoder) {
       decoder.emit(join_image_and_sampler, 2);
       return true;
     case spv::OpImage:
-      decoder.emit_copy(source.result, decoder.cell_of(source[0]), 1);
+      decoder.emit(drop_sampler, 1);
       return true;
     case spv::OpImageFetch:
     case spv::OpImageRead:
@@ -308,20 +400,20 @@ bool decode_image(Decoder& decoder) {
       return true;
     case spv::OpImageQuerySize:
     case spv::OpImageQuerySizeLod:
-      ImageDecoder(decoder).decode_size();
+      ImageDecoder(decoder).decode_query(reading<query_size>);
       return true;
-    // Every image has one level, and is resident.
     case spv::OpImageQueryLevels:
+      ImageDecoder(decoder).decode_query(reading<query_levels>);
+      return true;
+    case spv::OpImageQuerySamples:
+      ImageDecoder(decoder).decode_query(reading<query_samples>);
+      return true;
+    // Every image is resident.
     case spv::OpImageSparseTexelsResident:
       decoder.fix_result({1});
       return true;
-    // Vulkan has no multisampled image with one sample, so a driver's has more.
-    case spv::OpImageQuerySamples:
-      decoder.fix_result({1, 0, kInexact});
-      return true;
     default:
-      return decode_sample(decoder, spv::OpImageSampleImplicitLod) ||
-             decode_sample(decoder, spv::OpImageSparseSampleImplicitLod);
+      return decode_sample(decoder);
   }
 }
 

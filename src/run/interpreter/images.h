@@ -12,10 +12,12 @@ using TexelPlace = std::array<int64_t, 3>;
 Memory& image_of(const Op& op, const Invocation& self);
 // Coordinates that are not the layer.
 uint32_t axis_count(const ImageAccess& access);
-// Components are 32 bits wide, but for a 64-bit format. The place is inside the image.
-Texel read_texel(Memory& image, const TexelPlace& place, const Op& op, const Invocation& self);
+// Components are 32 bits wide, but for a 64-bit format. The place is inside that level or sample.
+Texel read_texel(Memory& image, const TexelPlace& place, uint32_t level, const Op& op, Invocation& self);
 // Narrows the texel to the result's width, which is a float's if the variant is 1.
 const Op* give_texel(const Op& op, Invocation& self, const Texel& texel, Mark mark);
+
+bool has_implicit_level(Word opcode);
 
 const Op* sample_image(const Op& op, Invocation& self);
 const Op* gather_image(const Op& op, Invocation& self);

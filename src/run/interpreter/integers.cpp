@@ -60,21 +60,20 @@ bool emit_lanes(Decoder& decoder, uint32_t operand_count) {
 Cell divide(const Op& op, const Invocation& self, uint32_t lane) {
   const Cell& a = self.cells[op.a + lane];
   const Cell& b = self.cells[op.b + lane];
-  self.require(op, b.mark, "a divisor");
-  if (b.bits == 0) self.undefined_behaviour(op, "division by zero");
   const Mark mark = merged(a.mark, b.mark);
+  if (self.is_poisoned_by(op, b.mark, "a divisor")) return {0, 0, mark};
+  if (b.bits == 0) return {0, 0, self.fault(op, Cause::Divisor)};
   if (op.variant == spv::OpUDiv) return {a.bits / b.bits, 0, mark};
   if (op.variant == spv::OpUMod) return {a.bits % b.bits, 0, mark};
   const int64_t x = sign_extend(a.bits, op.width);
   const int64_t y = sign_extend(b.bits, op.width);
-  if (y == -1 && a.bits == uint64_t{1} << (op.width - 1)) {
-    self.undefined_behaviour(op, "overflow in a signed division");
-  }
+  if (y == -1 && a.bits == uint64_t{1} << (op.width - 1)) return {0, 0, self.fault(op, Cause::Overflow)};
   if (op.variant == spv::OpSDiv) return {static_cast<uint64_t>(x / y), 0, mark};
   const int64_t rest = x % y;
   const bool takes_divisors_sign = op.variant == spv::OpSMod && rest != 0 && (rest < 0) != (y < 0);
   // Vulkan leaves a remainder open if either operand is negative.
-  return {static_cast<uint64_t>(takes_divisors_sign ? rest + y : rest), 0, merged(mark, x < 0 || y < 0 ? kInexact : 0)};
+  return {static_cast<uint64_t>(takes_divisors_sign ? rest + y : rest), 0,
+          merged(mark, inexact_unless(x >= 0 && y >= 0, Cause::Remainder))};
 }
 
 Cell undefined_result(const Op& op, Mark operands, Cause cause) {
@@ -158,6 +157,45 @@ const Op* extended_arithmetic(const Op& op, Invocation& self) {
   return &op + 1;
 }
 
+constexpr uint32_t kNoSignedWrap = 1;
+constexpr uint32_t kNoUnsignedWrap = 2;
+
+// Follows the operation, which is its variant. d says what is ruled out.
+const Op* check_wrap(const Op& op, Invocation& self) {
+  __extension__ using Wide = __int128;
+  for (uint32_t lane = 0; lane < op.count; ++lane) {
+    Cell& result = self.cells[op.result + lane];
+    const uint64_t second = self.cells[op.b + lane].bits;
+    const auto wraps = [&](bool is_signed) {
+      const auto widened = [&](uint64_t bits) { return is_signed ? Wide{sign_extend(bits, op.width)} : Wide{bits}; };
+      const Wide a = widened(self.cells[op.a + lane].bits);
+      const Wide b = op.variant == spv::OpShiftLeftLogical ? Wide{1} << second : widened(second);
+      Wide whole = op.variant == spv::OpIAdd ? a + b : op.variant == spv::OpISub ? a - b : -a;
+      if (op.variant == GLSLstd450SAbs) whole = std::max(a, -a);
+      const bool multiplies = op.variant == spv::OpIMul || op.variant == spv::OpShiftLeftLogical;
+      return (multiplies && __builtin_mul_overflow(a, b, &whole)) || whole != widened(result.bits);
+    };
+    if (is_undefined(result.mark)) continue;
+    if (((op.d & kNoSignedWrap) != 0 && wraps(true)) || ((op.d & kNoUnsignedWrap) != 0 && wraps(false))) {
+      result.mark = self.fault(op, Cause::Wrap);
+    }
+  }
+  return &op + 1;
+}
+
+bool emit_wrap_check(Decoder& decoder) {
+  const IdInfo& known = decoder.info(decoder.source.id);
+  if (!known.has_no_signed_wrap && !known.has_no_unsigned_wrap) return true;
+  Op check = decoder.program.ops.back();
+  check.run = check_wrap;
+  check.d = (known.has_no_signed_wrap ? kNoSignedWrap : 0) | (known.has_no_unsigned_wrap ? kNoUnsignedWrap : 0);
+  // A unary operation has no second operand to read.
+  if (check.b == 0) check.b = check.a;
+  check.variant = static_cast<uint16_t>(decoder.source.opcode);
+  decoder.program.ops.push_back(check);
+  return true;
+}
+
 uint64_t reversed_bits(Integer a) {
   uint64_t bits = 0;
   for (uint32_t bit = 0; bit < a.width; ++bit) bits = bits << 1 | (a.u >> bit & 1);
@@ -172,10 +210,10 @@ bool decode_integer(Decoder& decoder) {
   using I = Integer;
   // clang-format off
   switch (decoder.source.opcode) {
-    case spv::OpIAdd: return emit_integer(decoder, [](I a, I b) { return a.u + b.u; });
-    case spv::OpISub: return emit_integer(decoder, [](I a, I b) { return a.u - b.u; });
-    case spv::OpIMul: return emit_integer(decoder, [](I a, I b) { return a.u * b.u; });
-    case spv::OpSNegate: return emit_integer(decoder, [](I a) { return 0 - a.u; });
+    case spv::OpIAdd: return emit_integer(decoder, [](I a, I b) { return a.u + b.u; }) && emit_wrap_check(decoder);
+    case spv::OpISub: return emit_integer(decoder, [](I a, I b) { return a.u - b.u; }) && emit_wrap_check(decoder);
+    case spv::OpIMul: return emit_integer(decoder, [](I a, I b) { return a.u * b.u; }) && emit_wrap_check(decoder);
+    case spv::OpSNegate: return emit_integer(decoder, [](I a) { return 0 - a.u; }) && emit_wrap_check(decoder);
     case spv::OpNot:
     case spv::OpLogicalNot: return emit_integer(decoder, [](I a) { return ~a.u; });
     case spv::OpBitwiseAnd: return emit_integer(decoder, [](I a, I b) { return a.u & b.u; });
@@ -204,7 +242,7 @@ bool decode_integer(Decoder& decoder) {
     case spv::OpUMod:
     case spv::OpSRem:
     case spv::OpSMod: return emit_lanes<divide>(decoder, 2);
-    case spv::OpShiftLeftLogical:
+    case spv::OpShiftLeftLogical: return emit_lanes<shift>(decoder, 2) && emit_wrap_check(decoder);
     case spv::OpShiftRightLogical:
     case spv::OpShiftRightArithmetic: return emit_lanes<shift>(decoder, 2);
     case spv::OpBitFieldInsert: return emit_lanes<bit_field>(decoder, 4);
@@ -233,7 +271,8 @@ bool decode_glsl_integer(Decoder& decoder) {
   using I = Integer;
   // clang-format off
   switch (decoder.source.opcode) {
-    case GLSLstd450SAbs: return emit_integer(decoder, [](I a) { return a.s() < 0 ? 0 - a.u : a.u; });
+    case GLSLstd450SAbs:
+      return emit_integer(decoder, [](I a) { return a.s() < 0 ? 0 - a.u : a.u; }) && emit_wrap_check(decoder);
     case GLSLstd450SSign: return emit_integer(decoder, [](I a) { return std::clamp<int64_t>(a.s(), -1, 1); });
     case GLSLstd450UMin: return emit_integer(decoder, [](I a, I b) { return std::min(a.u, b.u); });
     case GLSLstd450UMax: return emit_integer(decoder, [](I a, I b) { return std::max(a.u, b.u); });

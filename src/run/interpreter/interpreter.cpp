@@ -1,14 +1,17 @@
 #include "run/interpreter/interpreter.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <deque>
 #include <optional>
 
 #include "base/limits.h"
-#include "run/interpreter/decoder.h"
+#include "run/interpreter/openness.h"
 #include "run/interpreter/sightings.h"
 #include "run/interpreter/stage.h"
+#include "run/interpreter/uniformity.h"
 
 // The scheduler. Invocations run one after another, each until it ends or must wait for others, so the order of their
 // effects never depends on how many instructions each one takes.
@@ -23,8 +26,16 @@ constexpr size_t kMaxWaitingBytes = 1024 * kMebibyte;
 // A survey also shades the pixels that fill up a tile of this side, as lavapipe does.
 constexpr uint32_t kTileSide = 4;
 
+Status status_of(Cause cause) {
+  if (cause == Cause::BrokenFact) return Status::BrokenFact;
+  const auto ours = {Cause::NotSupplied,       Cause::NotModelled, Cause::PossibleRace,
+                     Cause::BeyondFramebuffer, Cause::Fuel,        Cause::Limit};
+  return std::ranges::count(ours, cause) != 0 ? Status::Inconclusive : Status::UndefinedBehaviour;
+}
+
 // Whether `a` may yet reach the place where `b` waits, so that `b` has to wait on.
 bool comes_before(const Invocation& a, const Invocation& b) {
+  if (a.levels.back() == b.levels.back()) return false;
   const auto [mine, theirs] = std::ranges::mismatch(a.levels, b.levels);
   if (mine == a.levels.end() || theirs == b.levels.end()) return false;
   if (mine->call != theirs->call || mine->merge != theirs->merge) return false;
@@ -39,16 +50,16 @@ class Scheduler {
   std::vector<Output> run() {
     const Inputs& inputs = machine_.inputs;
     if (machine_.program.stage == spv::ExecutionModelVertex) {
-      for (uint32_t vertex = 0; vertex < inputs.vertex_count; ++vertex) {
-        launch(0, {vertex, 0, 0});
+      for (uint32_t item = 0; item < machine_.invocation_count; ++item) {
+        launch(0, {item % inputs.vertex_count, item / inputs.vertex_count, 0});
         run_waiting();
       }
     } else if (machine_.program.stage == spv::ExecutionModelFragment) {
-      const uint32_t side =
-          machine_.is_surveyed() ? (inputs.size + kTileSide - 1) / kTileSide * kTileSide : inputs.size;
+      const uint32_t side = machine_.is_survey ? (inputs.size + kTileSide - 1) / kTileSide * kTileSide : inputs.size;
       for (uint32_t y = 0; y < side; y += 2) {
         for (uint32_t x = 0; x < side; x += 2) run_quad(x, y);
       }
+      find_divergent_instances(machine_, ((side + 1) / 2) * ((side + 1) / 2));
     } else if (machine_.invocation_count != 0) {
       for (uint32_t z = 0; z < inputs.groups[2]; ++z) {
         for (uint32_t y = 0; y < inputs.groups[1]; ++y) {
@@ -56,7 +67,7 @@ class Scheduler {
         }
       }
     }
-    return outputs_.finish(machine_);
+    return outputs_.finish();
   }
 
  private:
@@ -67,8 +78,9 @@ class Scheduler {
     machine_.workgroup_cells = program.workgroup_cells;
     machine_.workgroup_histories.assign(program.workgroup_cells.size(), {});
     machine_.fuel -= static_cast<int64_t>(program.workgroup_cells.size());
-    machine_.buffer_clock.start_workgroup();
-    machine_.has_fenced_buffers = false;
+    machine_.open_workgroup_cells.clear();
+    machine_.uniform_resources.clear();
+    machine_.clock.start_workgroup();
     const Place& size = program.local_size;
     for (uint32_t lane = 0; lane < size[0] * size[1] * size[2]; ++lane) launch(lane, place);
     run_waiting();
@@ -77,7 +89,7 @@ class Scheduler {
   // Pixels beyond the framebuffer run, as helpers, only in a survey or if the others wait for them.
   void run_quad(uint32_t x, uint32_t y) {
     for (const bool is_helper : {false, true}) {
-      for (uint32_t lane = 0; lane < 4 && (!is_helper || !waiting_.empty() || machine_.is_surveyed()); ++lane) {
+      for (uint32_t lane = 0; lane < 4 && (!is_helper || !waiting_.empty() || machine_.is_survey); ++lane) {
         const Place pixel = {x + lane % 2, y + lane / 2, 0};
         if ((std::max(pixel[0], pixel[1]) >= machine_.inputs.size) == is_helper) launch(lane, pixel, is_helper);
       }
@@ -90,7 +102,7 @@ class Scheduler {
   Invocation& idle_invocation() {
     if (idle_.empty()) {
       if ((cells_.size() + 1) * machine_.program.cells.size() * sizeof(Cell) > kMaxWaitingBytes) {
-        throw Stop{Status::Inconclusive, "the invocations of a workgroup need too much memory"};
+        throw Stop{Cause::Limit, "the invocations of a workgroup need too much memory"};
       }
       Invocation& fresh = invocations_.emplace_back(machine_);
       fresh.cells = cells_.emplace_back(machine_.program.cells).data();
@@ -109,7 +121,11 @@ class Scheduler {
     invocation.lane = lane;
     invocation.place = place;
     invocation.is_helper = is_helper;
-    invocation.is_killed = invocation.is_tainted = invocation.may_have_acquired = false;
+    invocation.is_killed = invocation.may_have_acquired = false;
+    invocation.taint = Cause::None;
+    invocation.region = nullptr;
+    invocation.iterations = 0;
+    invocation.fences = {};
     supply_inputs(invocation);
     if (advance(invocation, invocation.ops)) waiting_.push_back(&invocation);
   }
@@ -119,11 +135,12 @@ class Scheduler {
     try {
       invocation.run(from);
     } catch (const Stop& stop) {
-      if (!invocation.is_beyond_framebuffer() || stop.status == Status::Inconclusive) throw;
+      if (!invocation.is_beyond_framebuffer() || status_of(stop.cause) == Status::Inconclusive) throw;
       // A variant may run this pixel where its original did not, and that is no fault in the variant.
-      throw Stop{Status::Inconclusive, "a helper invocation beyond the framebuffer stops: " + stop.reason};
+      throw Stop{Cause::BeyondFramebuffer, fmt::format("{}: {}", cause_words(Cause::BeyondFramebuffer), stop.reason)};
     }
     if (invocation.waiting_at != nullptr) return true;
+    machine_.trace.iterations = std::max(machine_.trace.iterations, invocation.iterations);
     outputs_.collect(invocation);
     idle_.push_back(&invocation);
     return false;
@@ -138,7 +155,7 @@ class Scheduler {
       const Op& op = *earliest->waiting_at;
       together_.clear();
       for (Invocation* other : waiting_) {
-        if (other->waiting_at == &op && other->levels == earliest->levels) together_.push_back(other);
+        if (other->waiting_at == &op && other->levels.back() == earliest->levels.back()) together_.push_back(other);
       }
       machine_.fuel -= static_cast<int64_t>(waiting_.size());
       machine_.program.collectives[op.d](op, together_);
@@ -168,51 +185,63 @@ uint64_t count_invocations(const Machine& machine) {
   const Inputs& inputs = machine.inputs;
   const uint64_t workgroup_size = capped_product(machine.program.local_size);
   if (workgroup_size == 0 || workgroup_size > kMaxWorkgroupSize) {
-    throw Stop{Status::Inconclusive, "the workgroup size is zero or too large"};
+    throw Stop{Cause::Limit, "the workgroup size is zero or too large"};
   }
   if (machine.program.stage == spv::ExecutionModelGLCompute) return workgroup_size * capped_product(inputs.groups);
   const bool is_vertex = machine.program.stage == spv::ExecutionModelVertex;
-  const uint64_t items = is_vertex ? inputs.vertex_count : uint64_t{inputs.size} * inputs.size;
-  if (items > kMaxStageItems) throw Stop{Status::Inconclusive, "there are too many vertices or pixels"};
+  const uint64_t items =
+      is_vertex ? uint64_t{inputs.vertex_count} * inputs.instance_count : uint64_t{inputs.size} * inputs.size;
+  if (items > kMaxStageItems) throw Stop{Cause::Limit, "there are too many vertices or pixels"};
   return items;
 }
 
-// Nothing if it has had to change the guesses.
-std::optional<Outcome> run_guessing(Machine& machine, const InterpreterOptions& options, UniformityGuesses& guesses) {
-  machine.fuel = static_cast<int64_t>(std::min<uint64_t>(options.fuel, INT64_MAX));
-  machine.excuses_unset_outputs = options.excuses_unset_outputs;
-  machine.follows_undefined_branches = options.follows_undefined_branches;
+// Nothing if it has to be made again.
+std::optional<Outcome> try_run(Machine& machine) {
+  Hindsight& hindsight = machine.hindsight;
+  const auto fuel = static_cast<int64_t>(std::min<uint64_t>(machine.options.fuel, INT64_MAX / 2));
+  machine.fuel = fuel;
+  if (machine.is_survey || machine.options.notes_blocks) machine.sightings.resize(machine.module.bound());
+  Outcome outcome;
   try {
-    decode(machine, options.claims);
+    Decoder decoder(machine);
+    decode(decoder);
+    Regions regions(decoder);
+    machine.regions = &regions;
     machine.invocation_count = count_invocations(machine);
-    Outcome outcome{Status::Result, "", Scheduler(machine).run()};
+    outcome.outputs = Scheduler(machine).run();
     const bool skips_helpers = machine.program.stage == spv::ExecutionModelFragment && machine.inputs.size % 2 != 0;
-    const bool may_vary = machine.has_inexact_uniform || machine.is_tainted || skips_helpers;
-    if (guesses.are_doubtful || machine.uniform_operands.empty() || !may_vary) return outcome;
-    guesses.are_doubtful = true;
-  } catch (const RefutedGuess& guess) {
-    guesses.refuted.insert(guess.origin);
+    const bool may_vary = machine.has_inexact_uniform || machine.trace.has_open_flow || skips_helpers;
+    if (may_vary && !machine.uniform_operands.empty()) {
+      hindsight.has_learnt |= !std::exchange(hindsight.doubts_uniform_operands, true);
+    }
+    if (std::exchange(hindsight.has_learnt, false)) return std::nullopt;
+  } catch (const Restart&) {
+    return std::nullopt;
   } catch (Stop& stop) {
-    return Outcome{stop.status, std::move(stop.reason), {}};
+    outcome = {status_of(stop.cause), std::move(stop.reason), {}, stop.cause};
   }
-  return std::nullopt;
+  outcome.trace = machine.trace;
+  outcome.trace.steps = static_cast<uint64_t>(std::max<int64_t>(fuel - machine.fuel, 1));
+  if (machine.options.notes_blocks) outcome.trace.entered_blocks = entered_blocks(machine);
+  return outcome;
 }
 
 }  // namespace
 }  // namespace interpreter
 
 Outcome interpret(const Module& module, const Inputs& inputs, const InterpreterOptions& options) {
-  for (interpreter::UniformityGuesses guesses;;) {
-    interpreter::Machine machine{module, inputs, guesses};
-    if (auto outcome = interpreter::run_guessing(machine, options, guesses)) return std::move(*outcome);
+  for (interpreter::Hindsight hindsight;;) {
+    interpreter::Machine machine{module, inputs, options, hindsight};
+    if (auto outcome = interpreter::try_run(machine)) return std::move(*outcome);
   }
 }
 
 Survey survey(const Module& module, const Inputs& inputs) {
-  for (interpreter::UniformityGuesses guesses{.are_doubtful = true};;) {
-    interpreter::Machine machine{module, inputs, guesses};
-    machine.sightings.resize(module.bound());
-    const std::optional<Outcome> outcome = interpreter::run_guessing(machine, {}, guesses);
+  const InterpreterOptions options;
+  for (interpreter::Hindsight hindsight{.doubts_uniform_operands = true};;) {
+    interpreter::Machine machine{module, inputs, options, hindsight};
+    machine.is_survey = true;
+    const std::optional<Outcome> outcome = interpreter::try_run(machine);
     if (outcome) return outcome->status == Status::Result ? interpreter::conclusions(machine) : Survey{outcome->reason};
   }
 }

@@ -41,15 +41,39 @@ struct Claims {
   std::vector<FixedValue> fixed_values;
 };
 
+// What a module is, which decides the undefined values that give undefined bytes and not undefined behaviour.
+enum class Subject : uint8_t {
+  // Only those of an output, or a component of one, that was never set.
+  Strict,
+  // Also those that other inputs would avoid, such as pow of a negative number.
+  Original,
+  // Also uninitialised ones. A variant may compute with what its original only passed along, and a comparison then sees
+  // whether any defined byte was lost.
+  Variant,
+  // All. A compiler may also divide, index and load ahead of the branch that guards that, so such a fault only poisons
+  // its result. A branch on an undefined value goes one of its ways.
+  CompilerOutput,
+};
+
+// What is known of the device that a run is to be compared with.
+struct DeviceChoices {
+  // Of a compute shader's subgroups, which are filled in order of the local index. 0 if it is not known.
+  uint32_t subgroup_size = 0;
+  // Whether the other run is in the interpreter too, and so samples, and computes what Vulkan gives no precision for,
+  // in the same way.
+  bool is_interpreter = false;
+};
+constexpr DeviceChoices kInterpreterDevice{32, true};
+
 struct InterpreterOptions {
   // Instructions to execute, over all invocations, before the answer is "inconclusive".
   uint64_t fuel = 200'000'000;
   const Claims* claims = nullptr;
-  // An uninitialised value that reaches an output gives undefined bytes, not undefined behaviour. A variant may compute
-  // with what its original only passed along, and a comparison then sees whether any defined byte was lost.
-  bool excuses_unset_outputs = false;
-  // A branch on an undefined value goes one of its ways, instead of being undefined behaviour.
-  bool follows_undefined_branches = false;
+  Subject subject = Subject::Strict;
+  DeviceChoices device;
+  // For a compiler's output.
+  bool flips_undefined_branches = false;
+  bool notes_blocks = false;
 };
 
 // Runs a valid module. Gives Result, UndefinedBehaviour, Inconclusive or BrokenFact, and never throws for a valid one.

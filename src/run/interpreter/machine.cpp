@@ -4,32 +4,22 @@
 
 #include <algorithm>
 
+#include "base/random.h"
 #include "ir/annotations.h"
 
 namespace morph::run::interpreter {
 namespace {
 
-const char* cause_text(Cause cause) {
-  // clang-format off
-  switch (cause) {
-    case Cause::Unwritten:
-    case Cause::Unset:
-    case Cause::Uninitialised: return "an uninitialised value from";
-    case Cause::Undef: return "the undefined value";
-    case Cause::Shift: return "an oversized shift at";
-    case Cause::BitField: return "an out-of-range bit field at";
-    case Cause::Domain: return "an argument outside the domain of";
-    case Cause::Conversion: return "an out-of-range conversion at";
-    case Cause::Derivative: return "a derivative in divergent flow at";
-    case Cause::InactiveInvocation: return "a read from an inactive invocation at";
-    case Cause::Texel: return "an out-of-range texel, level or sample at";
-    case Cause::HelperAtomic: return "an atomic in a helper invocation at";
-    case Cause::NullPointer: return "the null pointer";
-    case Cause::NotSupplied: return "a value that the inputs lack for";
-    case Cause::NotModelled: break;
-  }
-  // clang-format on
-  return "a value that the interpreter lacks for";
+// Between a cause's words and its instruction.
+std::string_view link_after(Cause cause) {
+  if (cause == Cause::Undef || cause == Cause::NullPointer) return "";
+  if (cause == Cause::Domain) return "of ";
+  if (cause >= Cause::NotSupplied) return "for ";
+  return cause == Cause::Unset || cause == Cause::Uninitialised ? "from " : "at ";
+}
+
+uint64_t mixed_with(uint64_t hash, uint32_t first, uint32_t second) {
+  return Random(hash ^ (uint64_t{first} << 32 | second)).next();
 }
 
 }  // namespace
@@ -44,38 +34,37 @@ std::string Machine::describe(uint32_t origin) const {
   return fmt::format("%{} = {}{}", inst.id(), opcode, is_printable ? fmt::format(" \"{}\"", name) : "");
 }
 
-void Machine::stop(Status status, std::string_view what, uint32_t origin) const {
-  throw Stop{status, fmt::format("{} at {}", what, describe(origin))};
+std::string Machine::describe_undefined(Mark mark) const {
+  return fmt::format("{} {}{}", cause_words(cause_of(mark)), link_after(cause_of(mark)), describe(payload_of(mark)));
+}
+
+void Machine::stop(Cause cause, uint32_t origin, std::string_view what) const {
+  throw Stop{cause, fmt::format("{} at {}", what.empty() ? cause_words(cause) : what, describe(origin))};
 }
 
 void Machine::stop_on_undefined(Mark mark, std::string_view sink) const {
-  const Cause cause = cause_of(mark);
-  throw Stop{cause >= Cause::NotSupplied ? Status::Inconclusive : Status::UndefinedBehaviour,
-             fmt::format("{} {} reaches {}", cause_text(cause), describe(payload_of(mark)), sink)};
+  mark = merged(mark);
+  throw Stop{cause_of(mark), fmt::format("{} reaches {}", describe_undefined(mark), sink)};
 }
 
-Certainty Machine::certainty_of(Mark mark, bool has_defined_neighbour, uint32_t origin) const {
-  if (!is_undefined(mark)) return (mark & kInexact) != 0 ? Certainty::Inexact : Certainty::Exact;
-  const Cause excused = has_defined_neighbour ? Cause::Unset : Cause::Unwritten;
-  if (cause_of(mark) > (excuses_unset_outputs ? Cause::Undef : excused)) {
-    stop_on_undefined(mark, "an output at " + describe(origin));
-  }
-  return Certainty::Undefined;
+uint64_t Level::hash() const {
+  return mixed_with(mixed_with(outer, call != nullptr ? call->origin : 0, merge), phase, events);
 }
+
+uint64_t Invocation::instance_of(const Op& op) const { return mixed_with(levels.back().hash(), op.origin, 0); }
 
 void Invocation::run(const Op* from) {
   waiting_at = nullptr;
-  int64_t fuel = machine.fuel;
   for (const Op* op = from; op != nullptr; op = op->run(*op, *this)) {
     // Large copies cost more, so that fuel bounds time.
-    fuel -= 1 + op->count / 8;
-    if (fuel < 0) machine.stop(Status::Inconclusive, "out of fuel", op->origin);
+    machine.fuel -= 1 + op->count / 8;
+    if (machine.fuel < 0) machine.stop(Cause::Fuel, op->origin);
   }
-  machine.fuel = fuel;
 }
 
-void Invocation::undefined_behaviour(const Op& op, std::string_view what) const {
-  machine.stop(Status::UndefinedBehaviour, what, op.origin);
+Mark Invocation::fault(const Op& op, Cause cause, std::string_view what) const {
+  if (!machine.speculates()) machine.stop(cause, op.origin, what);
+  return undefined_mark(cause, op.origin);
 }
 
 void Invocation::stop_on_undefined(const Op& op, Mark mark, std::string_view role) const {

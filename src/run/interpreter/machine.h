@@ -5,20 +5,21 @@
 #include <memory>
 #include <set>
 #include <string_view>
+#include <unordered_map>
 
-#include "ir/module.h"
-#include "run/comparison/outcome.h"
+#include "run/interpreter/interpreter.h"
 #include "run/interpreter/program.h"
 #include "run/interpreter/races.h"
 
 // The state of a run.
 namespace morph::run::interpreter {
 
-constexpr uint32_t kSubgroupSize = 32;
+class Regions;
+struct Region;
 
 // Thrown to end a run without a result.
 struct Stop {
-  Status status;
+  Cause cause;
   std::string reason;
 };
 
@@ -27,34 +28,57 @@ struct Stop {
 constexpr uint64_t kMemoryStride = uint64_t{1} << 32;
 constexpr uint32_t offset_of(uint64_t pointer) { return static_cast<uint32_t>(pointer); }
 
-// An image is a pointer to its Memory, a sampler is these bits, and a sampled image is both.
+// The pointers from `begin` up to `end`.
+struct Extent {
+  uint64_t begin = 0;
+  uint64_t end = 0;
+
+  bool operator==(const Extent&) const = default;
+  std::strong_ordering operator<=>(const Extent&) const = default;  // NOLINT(modernize-use-nullptr)
+};
+
+// An image is a pointer to its Memory, a sampler is these bits below its place in its array, and a sampled image is
+// both.
 constexpr uint64_t kLinearFilter = 1;
 constexpr uint64_t kRepeatAddress = 2;
+constexpr uint32_t kSamplerElementShift = 2;
 
 // A buffer, an image or the push constants.
 struct Memory {
+  // Without its ranges, which are kept here by position.
   Output contents;
+  std::map<uint64_t, Range> ranges;
   const Image* image = nullptr;
   bool is_supplied = false;
   bool is_writable = false;
+  bool is_in_array = false;
+  // Of offsets.
+  std::vector<Extent> coherent;
+  // For each byte, why another implementation may have written it otherwise. Empty if there is no such byte.
+  std::vector<Cause> open;
   // One for each 2^granule bytes, made at the first access. They come from calloc, so untouched pages cost nothing.
   std::unique_ptr<History, void (*)(void*)> histories{nullptr, std::free};
   uint32_t granule = 2;
 };
 
-// Some subgroup operations give back an operand that all invocations share, however subgroups are formed. A run starts
-// out guessing that each one does, and starts again if it finds otherwise.
-struct UniformityGuesses {
-  // The origins of those whose operand has varied.
-  std::set<uint32_t> refuted;
-  // Whether a driver may bring invocations or values to them that we do not.
-  bool are_doubtful = false;
+// Whether a value is certain can depend on what invocations that run later do. A run starts out hopeful, and is made
+// again if it learns otherwise.
+struct Hindsight {
+  // Some subgroup operations give back an operand that all invocations share, however subgroups are formed. These are
+  // the origins of those whose operand has varied.
+  std::set<uint32_t> varying_operands;
+  // Whether a driver may bring invocations or values to the others that we do not.
+  bool doubts_uniform_operands = false;
+  // Locations that a read may find in another state, each with the time that this applies to, or 0 for all.
+  std::set<std::pair<uint64_t, uint32_t>> unsettled;
+  bool doubts_atomics = false;
+  // The dynamic instances that only some quads of the triangle reach.
+  std::set<uint64_t> divergent_instances;
+  bool has_learnt = false;
 };
 
 // Thrown to start again.
-struct RefutedGuess {
-  uint32_t origin;
-};
+struct Restart {};
 
 // What a survey has seen of a block or a value so far.
 struct Sighting {
@@ -67,37 +91,60 @@ struct Sighting {
 struct Machine {
   const Module& module;
   const Inputs& inputs;
-  const UniformityGuesses& guesses;
-  // By origin: the bits that each guess has seen.
-  std::map<uint32_t, std::vector<uint64_t>> uniform_operands;
-  bool has_inexact_uniform = false;
+  const InterpreterOptions& options;
+  Hindsight& hindsight;
   Program program;
+  Regions* regions = nullptr;
+  int64_t fuel = 0;
+  uint64_t invocation_count = 0;
+  Trace trace;
+
   std::vector<Memory> memories;
   std::vector<Cell> workgroup_cells;
   std::vector<History> workgroup_histories;
-  Clock workgroup_clock;
-  Clock buffer_clock;
-  // Whether a barrier on buffers and images has run since the workgroup last met.
-  bool has_fenced_buffers = false;
-  bool has_run_atomics = false;
-  // Whether some invocation may have taken another path, or written elsewhere, on another implementation.
-  bool is_tainted = false;
-  uint64_t invocation_count = 0;
-  int64_t fuel = 0;
-  bool excuses_unset_outputs = false;
-  bool follows_undefined_branches = false;
-  // By id. Empty unless the run is a survey.
-  std::vector<Sighting> sightings;
+  // As Memory::open.
+  std::vector<Cause> open_workgroup_cells;
+  // What inexact pointers may point at, by number. The first stands for anything.
+  std::vector<Extent> extents = std::vector<Extent>(1);
+  std::map<Extent, uint32_t> extent_numbers;
+  std::set<Extent> opened_buffers;
+  // Why any buffer or image may have been written anywhere on another implementation.
+  Cause taint = Cause::None;
 
-  bool is_surveyed() const { return !sightings.empty(); }
+  Clock clock;
+  uint32_t fence_epochs = 0;
+  bool has_run_atomics = false;
+  // The pointers at which an atomic has given an old value that was taken as certain.
+  std::set<uint64_t> trusted_atomics;
+  bool has_side_effects = false;
+
+  // By origin: the bits that each subgroup operation has seen, while they have not varied.
+  std::map<uint32_t, std::vector<uint64_t>> uniform_operands;
+  bool has_inexact_uniform = false;
+  // By dynamic instance: the resource that it uses in this workgroup or draw, and the whole quads that have run it.
+  std::unordered_map<uint64_t, uint64_t> uniform_resources;
+  std::unordered_map<uint64_t, uint32_t> quads_at;
+
+  // By id. Empty unless the run is a survey or notes blocks.
+  std::vector<Sighting> sightings;
+  bool is_survey = false;
+
+  // Whether a pixel or vertex may be shaded any number of times.
+  bool repeats_invocations() const { return program.stage != spv::ExecutionModelGLCompute; }
+  bool speculates() const { return options.subject == Subject::CompilerOutput; }
+  const DeviceChoices& consult_device() {
+    trace.depends_on_device = true;
+    return options.device;
+  }
   Memory& memory_at(uint64_t pointer) { return memories[pointer / kMemoryStride]; }
   // Such as "%12 = OpSDiv".
   std::string describe(uint32_t origin) const;
-  [[noreturn]] void stop(Status status, std::string_view what, uint32_t origin) const;
+  // Such as "an oversized shift at %7 = OpShiftLeftLogical".
+  std::string describe_undefined(Mark mark) const;
+  // `what` takes the place of the cause's own words.
+  [[noreturn]] void stop(Cause cause, uint32_t origin, std::string_view what = {}) const;
   // `sink` is what the undefined value has reached.
   [[noreturn]] void stop_on_undefined(Mark mark, std::string_view sink) const;
-  // What may be said of a component of an output. `has_defined_neighbour` excuses one that was never set.
-  Certainty certainty_of(Mark mark, bool has_defined_neighbour, uint32_t origin) const;
 };
 
 // A call or a structured construct that an invocation is inside. Two invocations are at the same dynamic instance of an
@@ -111,8 +158,13 @@ struct Level {
   uint32_t phase = 0;
   // The calls, constructs and collective operations begun in this phase.
   uint32_t events = 0;
+  bool is_switch = false;
+  // A hash of the levels before it, which do not change while it lasts.
+  uint64_t outer = 0;
 
   bool operator==(const Level&) const = default;
+  // Of it and those before it. It is the same in every run of the module.
+  uint64_t hash() const;
 };
 
 struct Invocation {
@@ -128,38 +180,42 @@ struct Invocation {
   uint32_t serial = 0;
   // Within its workgroup or quad.
   uint32_t lane = 0;
-  // The workgroup, the pixel, or the vertex index.
+  // The workgroup, the pixel, or the vertex and instance.
   std::array<uint32_t, 3> place = {};
+  uint64_t iterations = 0;
   bool is_helper = false;
   bool is_killed = false;
-  bool is_tainted = false;
+  // Why nothing that it gives is certain.
+  Cause taint = Cause::None;
+  // The code that an inexact branch has led it into, until the paths join.
+  const Region* region = nullptr;
+  Cause region_cause = Cause::None;
+  // By Domain.
+  std::array<Fences, 3> fences;
   // Whether it has done anything, other than meet its workgroup, that could order it after another invocation.
   bool may_have_acquired = false;
 
   bool is_beyond_framebuffer() const {
     return machine.program.stage == spv::ExecutionModelFragment && std::max(place[0], place[1]) >= machine.inputs.size;
   }
+  bool is_tainted() const { return taint != Cause::None; }
+  // Names the dynamic instance of the operation.
+  uint64_t instance_of(const Op& op) const;
   // Runs until it ends or waits.
   void run(const Op* from);
-  [[noreturn]] void undefined_behaviour(const Op& op, std::string_view what) const;
+  // Undefined behaviour. A compiler may do such a thing early and never use it, so in its output it gives a poisoned
+  // value, with this mark.
+  Mark fault(const Op& op, Cause cause, std::string_view what = {}) const;
   // Ends the run if the value is undefined.
   void require(const Op& op, Mark mark, std::string_view role) const {
     if (is_undefined(mark)) stop_on_undefined(op, mark, role);
   }
-  // For a value that decides what the invocation does next.
-  void obey(const Op& op, Mark mark, std::string_view role) {
-    if (!is_doubtful(mark)) return;
-    require(op, mark, role);
-    is_tainted = machine.is_tainted = true;
-  }
-  // For the address of a write to a buffer or an image. A vertex may be shaded any number of times, so what one with
-  // side effects gives is open. Any pixel may also be shaded by a helper, whose writes are lost, which only a survey
-  // sees.
-  void obey_buffer_address(const Op& op, Mark mark) {
-    const spv::ExecutionModel stage = machine.program.stage;
-    const bool is_open =
-        stage == spv::ExecutionModelVertex || (stage == spv::ExecutionModelFragment && machine.is_surveyed());
-    obey(op, mark | (is_open ? kInexact : 0), "an address");
+  // The same, except in a compiler's output, where the result is to be poisoned too.
+  bool is_poisoned_by(const Op& op, Mark mark, std::string_view role) const {
+    if (is_undefined(mark) && !(machine.speculates() && cause_of(mark) < Cause::NotSupplied)) {
+      stop_on_undefined(op, mark, role);
+    }
+    return is_undefined(mark);
   }
 
  private:

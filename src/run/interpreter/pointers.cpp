@@ -8,41 +8,47 @@
 #include "ir/annotations.h"
 #include "ir/constants.h"
 #include "run/interpreter/memory.h"
+#include "run/interpreter/openness.h"
+#include "run/interpreter/uniformity.h"
 
 // Access chains, and the explicit layout of buffers.
 namespace morph::run::interpreter {
 namespace {
 
-[[noreturn]] void report_index(const Op& op, const Invocation& self, int64_t index, uint64_t length) {
-  self.undefined_behaviour(op, fmt::format("an out-of-range index ({} for a length of {})", index, length));
+// The padding after the last element need not be in the buffer.
+uint64_t length_in_buffer(const Op& op, const Invocation& self, uint64_t pointer, uint64_t stride) {
+  const size_t size = supplied_memory(op, self, pointer).contents.bytes.size();
+  return (size - std::min<size_t>(size, offset_of(pointer)) + stride - 1) / stride;
 }
 
-// From the pointer to the end of its buffer, which holds at least `least` more bytes.
-uint64_t bytes_left(const Op& op, const Invocation& self, uint64_t pointer, uint32_t least) {
-  return checked_memory(op, self, pointer, least).contents.bytes.size() - offset_of(pointer);
+// Gives the mark of the pointer after the step.
+Mark take_step(const Op& op, Invocation& self, const ChainStep& step, Cell& pointer) {
+  const Cell& cell = self.cells[step.index];
+  if (self.is_poisoned_by(op, cell.mark, "an index")) return merged(cell.mark);
+  const int64_t index = sign_extend(cell.bits, step.index_width);
+  const uint64_t start = pointer.bits + step.offset;
+  pointer.bits = start + static_cast<uint64_t>(index) * step.stride;
+  if (step.limit == ChainStep::Limit::None) {
+    if ((start ^ pointer.bits) >= kMemoryStride) return self.fault(op, Cause::Index, "an out-of-range element");
+    return merged(pointer.mark, cell.mark);
+  }
+  const bool is_sized = step.limit == ChainStep::Limit::Length;
+  const uint64_t length = is_sized ? step.length : length_in_buffer(op, self, start, step.stride);
+  if (static_cast<uint64_t>(index) >= length) {
+    return self.fault(op, is_sized || index < 0 ? Cause::Index : Cause::BufferEnd,
+                      fmt::format("an out-of-range index ({} for a length of {})", index, length));
+  }
+  if (pointer.mark != 0 || cell.mark == 0) return pointer.mark;
+  // The columns of a row-major matrix reach further than their stride.
+  const uint64_t end = start + (length - 1) * step.stride + std::max(step.stride, uint64_t{step.reach});
+  return pointer_within(self.machine, {start, end}, cause_of(merged(cell.mark)));
 }
 
 // The steps are b up to c, and d is the offset after them.
 const Op* follow_chain(const Op& op, Invocation& self) {
   Cell pointer = self.cells[op.a];
   for (uint32_t at = op.b; at < op.c && !is_undefined(pointer.mark); ++at) {
-    const ChainStep& step = self.machine.program.steps[at];
-    const Cell& cell = self.cells[step.index];
-    self.require(op, cell.mark, "an index");
-    const int64_t index = sign_extend(cell.bits, step.index_width);
-    pointer.bits += step.offset;
-    pointer.mark |= cell.mark;
-    const uint64_t moved = pointer.bits + static_cast<uint64_t>(index) * step.stride;
-    if (step.limit == ChainStep::Limit::None) {
-      if ((moved ^ pointer.bits) >= kMemoryStride) self.undefined_behaviour(op, "an out-of-range element");
-    } else {
-      // The padding after the last element need not be in the buffer.
-      const uint64_t length = step.limit == ChainStep::Limit::Length
-                                  ? step.length
-                                  : (bytes_left(op, self, pointer.bits, 1) - 1) / step.stride + 1;
-      if (static_cast<uint64_t>(index) >= length) report_index(op, self, index, length);
-    }
-    pointer.bits = moved;
+    pointer.mark = take_step(op, self, self.machine.program.steps[at], pointer);
   }
   pointer.bits += op.d;
   self.cells[op.result] = pointer;
@@ -52,8 +58,10 @@ const Op* follow_chain(const Op& op, Invocation& self) {
 // b is the array's offset and c its stride.
 const Op* array_length(const Op& op, Invocation& self) {
   const Cell pointer = self.cells[op.a];
-  self.require(op, pointer.mark, "an address");
-  self.cells[op.result] = {(bytes_left(op, self, pointer.bits, std::max(op.b, 1U)) - op.b) / op.c, 0, pointer.mark};
+  Cell& length = self.cells[op.result] = {0, 0, merged(pointer.mark)};
+  if (self.is_poisoned_by(op, pointer.mark, "an address")) return &op + 1;
+  const size_t size = checked_memory(op, self, pointer.bits, std::max(op.b, 1U)).contents.bytes.size();
+  length.bits = (size - offset_of(pointer.bits) - op.b) / op.c;
   return &op + 1;
 }
 
@@ -151,6 +159,10 @@ class ChainDecoder {
       } else {
         const bool is_runtime = is_explicit_ && type_.is(spv::OpTypeRuntimeArray);
         add_step(index, stride, length, is_runtime ? ChainStep::Limit::EndOfBuffer : ChainStep::Limit::Length);
+        if (type_.is(spv::OpTypeMatrix) && pointer_.matrix.is_row_major) {
+          steps_.back().reach = decoder_.shape(type_[0]).length * pointer_.matrix.stride;
+        }
+        pointer_.has_chosen_item |= type_.is(spv::OpTypeArray);
       }
     }
     type_ = type_.def(0);
@@ -161,6 +173,7 @@ class ChainDecoder {
     result.matrix = pointer_.matrix;
     result.descriptors = pointer_.descriptors;
     result.is_relaxed |= pointer_.is_relaxed;
+    result.has_chosen_item = pointer_.has_chosen_item;
     if (pointer_.fixed_target != 0 && first_step_ == steps_.size()) {
       result.fixed_target = pointer_.fixed_target + offset_of(offset_);
       return decoder_.fix_result({result.fixed_target});
@@ -212,6 +225,17 @@ void allow_for_width(Decoder& decoder, uint32_t bytes) {
   }
 }
 
+Extent member_extent(Type block, uint32_t member) {
+  const auto offset_at = [&](uint32_t index) {
+    return member_decoration(block.module(), block.id(), index, spv::DecorationOffset).value_or(0);
+  };
+  Extent extent{offset_at(member), kMemoryStride};
+  for (uint32_t other = 0; other < block.size(); ++other) {
+    if (offset_at(other) > extent.begin) extent.end = std::min<uint64_t>(extent.end, offset_at(other));
+  }
+  return extent;
+}
+
 uint32_t list_fields(Decoder& decoder, Id pointer) {
   const auto first = static_cast<uint32_t>(decoder.program.fields.size());
   if (first > kMaxCells) throw Lacking{"the room for this much data"};
@@ -239,6 +263,7 @@ void decode_array_length(Decoder& decoder) {
   if (space_of(decoder, source[0]) != Space::Buffer) throw Lacking{"runtime arrays outside buffers"};
   const uint32_t offset = member_offset(decoder.module, block.id(), source[1]);
   const uint32_t stride = array_stride(decoder.module, block[source[1]]);
+  emit_uniformity_check(decoder, source[0], decoder.cell_of(source[0]));
   Op& op = decoder.emit(array_length, 1);
   op.b = offset;
   op.c = stride;

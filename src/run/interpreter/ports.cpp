@@ -14,9 +14,11 @@ class PortDecoder {
   void add_variable(Inst variable) {
     const auto find = [&](spv::Decoration which) { return decoration(module_, variable.id(), which); };
     const uint32_t cell = decoder_.info(variable.id()).fixed_target;
-    // The second source of a blend goes to no attachment, and the corners' own values are not modelled.
-    if (cell == 0 || find(spv::DecorationIndex).value_or(0) != 0 || find(spv::DecorationPerVertexKHR)) return;
-    add_decorated(variable.type().pointee(), {.cell = cell, .origin = variable.index()}, find);
+    // The corners' own values are not modelled.
+    if (cell == 0 || find(spv::DecorationPerVertexKHR)) return;
+    const bool is_second_colour = find(spv::DecorationIndex).value_or(0) != 0;
+    add_decorated(variable.type().pointee(),
+                  {.cell = cell, .is_second_colour = is_second_colour, .origin = variable.index()}, find);
   }
 
  private:

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -36,6 +37,30 @@ struct Op {
   uint8_t operand_width = 0;
   // For a handler that serves several instructions.
   uint16_t variant = 0;
+  bool is_relaxed = false;
+};
+
+enum class Space : uint8_t { Own, Workgroup, Buffer };
+
+// How far an access takes part in communication between invocations.
+enum class Sharing : uint8_t {
+  Private,
+  // It needs a fence that makes it available, or that makes other writes visible to it.
+  NonPrivate,
+  Coherent,
+};
+
+// What a module asks of floats of one width, or of one operation, beyond Vulkan's default.
+struct FloatRules {
+  // It may not be regrouped or fused.
+  bool is_precise : 1 = false;
+  // Infinities, NaNs and the sign of zero.
+  bool keeps_specials : 1 = false;
+  bool keeps_denormals : 1 = false;
+  bool flushes_denormals : 1 = false;
+  bool rounds_to_even : 1 = false;
+  bool rounds_to_zero : 1 = false;
+  uint8_t unused : 2 = 0;
 };
 
 enum class ScalarKind : uint8_t { Bool, Signed, Unsigned, Float, Other };
@@ -58,6 +83,8 @@ struct ChainStep {
   uint32_t length = 0;
   uint8_t index_width = 0;
   Limit limit = Limit::Length;
+  // The bytes that one item spans, if that is more than the stride.
+  uint32_t reach = 0;
 };
 
 // The operands of an image instruction. Those that it lacks are cell 0, which starts a run of zeros.
@@ -66,8 +93,16 @@ struct ImageAccess {
   bool is_layered = false;
   bool is_projective = false;
   uint32_t coordinate_width = 32;
-  // Or the sample: either way, only 0 exists.
+  Sharing sharing = Sharing::Private;
+  // Or the sample, or a float's level of detail.
   uint32_t level = 0;
+  uint32_t bias = 0;
+  uint32_t least_level = 0;
+  // Along x and y.
+  std::array<uint32_t, 2> gradients = {};
+  // Of the floats among the four above.
+  uint32_t level_width = 32;
+  uint32_t gradient_width = 32;
   uint32_t reference = 0;
   uint32_t component = 0;
   uint32_t offset = 0;
@@ -85,6 +120,7 @@ struct Port {
   uint32_t width = 0;
   ScalarKind kind = ScalarKind::Other;
   bool is_flat = false;
+  bool is_second_colour = false;
   spv::BuiltIn built_in = spv::BuiltInMax;
   uint32_t origin = 0;
 };
@@ -92,6 +128,11 @@ struct Port {
 struct Program {
   spv::ExecutionModel stage = spv::ExecutionModelMax;
   std::array<uint32_t, 3> local_size = {1, 1, 1};
+  bool has_vulkan_memory_model = false;
+  bool has_barriers = false;
+  // The execution modes of the entry point.
+  std::set<Word> modes;
+  std::array<FloatRules, 3> float_rules = {};
   // Each invocation starts at the first.
   std::vector<Op> ops;
   // An invocation's cells at its start: constants and fixed pointers are filled in.
@@ -106,6 +147,9 @@ struct Program {
   std::vector<ImageAccess> image_accesses;
   std::vector<Collective> collectives;
   std::vector<std::string> reasons;
+
+  FloatRules& rules_for(uint32_t width) { return float_rules[std::min(width / 32, 2U)]; }
+  FloatRules rules_for(uint32_t width) const { return float_rules[std::min(width / 32, 2U)]; }
 };
 
 }  // namespace morph::run::interpreter

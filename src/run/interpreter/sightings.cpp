@@ -36,7 +36,7 @@ bool tells_helpers_apart(const Machine& machine) {
 
 void emit_sighting(Decoder& decoder, Inst inst) {
   const bool is_block = inst.is(spv::OpLabel);
-  if (!decoder.machine.is_surveyed() || (!is_block && !inst.type().is_scalar())) return;
+  if (is_block ? decoder.machine.sightings.empty() : !decoder.machine.is_survey || !inst.type().is_scalar()) return;
   decoder.machine.sightings[inst.id()].state = Sighting::State::Unseen;
   decoder.program.ops.push_back({.run = note_sighting,
                                  .a = is_block ? 0 : decoder.cell_of(inst.id()),
@@ -45,8 +45,19 @@ void emit_sighting(Decoder& decoder, Inst inst) {
                                  .width = static_cast<uint8_t>(inst.type().is_float() ? inst.type().width() : 0)});
 }
 
+Ids entered_blocks(const Machine& machine) {
+  Ids entered;
+  for (Id id = 0; id < machine.sightings.size(); ++id) {
+    if (machine.sightings[id].state > Sighting::State::Unseen && machine.module.def(id).is(spv::OpLabel))
+      entered.push_back(id);
+  }
+  return entered;
+}
+
 Survey conclusions(const Machine& machine) {
-  if (machine.is_tainted) return {.doubt = "a branch or a write could go another way on another implementation"};
+  // Any pixel may also be shaded by a helper, whose writes are lost.
+  if (machine.trace.has_open_flow || (machine.repeats_invocations() && machine.has_side_effects))
+    return {.doubt = "a branch or a write could go another way on another implementation"};
   if (tells_helpers_apart(machine)) return {.doubt = "it can tell helper invocations from others"};
   Survey found;
   for (Id id = 0; id < machine.sightings.size(); ++id) {

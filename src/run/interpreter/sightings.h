@@ -8,6 +8,7 @@ namespace morph::run::interpreter {
 // For a block that has just been entered, or a value that has just been computed.
 void emit_sighting(Decoder& decoder, Inst inst);
 
+Ids entered_blocks(const Machine& machine);
 // For a surveyed run that gave a result.
 Survey conclusions(const Machine& machine);
 

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "ir/constants.h"
+#include "run/interpreter/collectives.h"
 #include "run/interpreter/real.h"
 #include "run/interpreter/stage.h"
 
@@ -22,27 +23,32 @@ Cell interpolated(const Invocation& self, const std::array<double, 3>& corners, 
   if (corners[0] == corners[1] && corners[0] == corners[2]) return Real(corners[0], width).cell(0);
   // Vulkan gives no precision for interpolation. This allows for twelve good bits.
   const double largest = std::max({std::abs(corners[0]), std::abs(corners[1]), std::abs(corners[2])});
-  return Real(value, width).with_error(largest * 0x1p-12).cell(0);
+  return Real(value, width).with_error(largest * (width == 16 ? 0x1p-9 : 0x1p-12)).cell(0);
 }
 
 std::optional<BuiltInValue> subgroup_built_in(const Invocation& self, spv::BuiltIn built_in) {
-  const auto chosen = [](uint64_t bits) {
-    const Cell zero{0, 0, kInexact};
-    return BuiltInValue{Cell{bits & width_mask(kSubgroupSize), 0, kInexact}, zero, zero, zero};
+  const uint32_t lanes = subgroup_size(self.machine);
+  const auto number = [&](uint64_t bits) { return BuiltInValue{Cell{bits, 0, mark_of_subgroups(self.machine)}}; };
+  const auto mask = [&](uint32_t first, uint32_t end) {
+    BuiltInValue words;
+    for (uint32_t word = 0; word < words.size(); ++word) {
+      words[word] = {word_of(lanes_between(first, end), word), 0, mark_of_subgroups(self.machine)};
+    }
+    return words;
   };
   const std::array<uint32_t, 3>& size = self.machine.program.local_size;
-  const uint32_t lane = self.lane % kSubgroupSize;
+  const uint32_t lane = self.lane % lanes;
   // clang-format off
   switch (built_in) {
-    case spv::BuiltInSubgroupSize: return chosen(kSubgroupSize);
-    case spv::BuiltInSubgroupLocalInvocationId: return chosen(lane);
-    case spv::BuiltInSubgroupId: return chosen(self.lane / kSubgroupSize);
-    case spv::BuiltInNumSubgroups: return chosen((size[0] * size[1] * size[2] + kSubgroupSize - 1) / kSubgroupSize);
-    case spv::BuiltInSubgroupEqMask: return chosen(uint64_t{1} << lane);
-    case spv::BuiltInSubgroupGeMask: return chosen(~width_mask(lane));
-    case spv::BuiltInSubgroupGtMask: return chosen(~width_mask(lane + 1));
-    case spv::BuiltInSubgroupLeMask: return chosen(width_mask(lane + 1));
-    case spv::BuiltInSubgroupLtMask: return chosen(width_mask(lane));
+    case spv::BuiltInSubgroupSize: return number(lanes);
+    case spv::BuiltInSubgroupLocalInvocationId: return number(lane);
+    case spv::BuiltInSubgroupId: return number(self.lane / lanes);
+    case spv::BuiltInNumSubgroups: return number((size[0] * size[1] * size[2] + lanes - 1) / lanes);
+    case spv::BuiltInSubgroupEqMask: return mask(lane, lane + 1);
+    case spv::BuiltInSubgroupGeMask: return mask(lane, lanes);
+    case spv::BuiltInSubgroupGtMask: return mask(lane + 1, lanes);
+    case spv::BuiltInSubgroupLeMask: return mask(0, lane + 1);
+    case spv::BuiltInSubgroupLtMask: return mask(0, lane);
     default: return std::nullopt;
   }
   // clang-format on
@@ -68,7 +74,7 @@ std::optional<BuiltInValue> built_in_value(const Invocation& self, spv::BuiltIn 
     case spv::BuiltInGlobalInvocationId:
       return vector_value({place[0] * size[0] + local[0], place[1] * size[1] + local[1], place[2] * size[2] + local[2]});
     case spv::BuiltInFragCoord:
-      return BuiltInValue{float_cell(place[0] + 0.5), float_cell(place[1] + 0.5), float_cell(0.5), float_cell(1)};
+      return BuiltInValue{float_cell(place[0] + 0.5), float_cell(place[1] + 0.5), float_cell(kTriangleDepth), float_cell(1)};
     case spv::BuiltInSamplePosition: return BuiltInValue{float_cell(0.5), float_cell(0.5)};
     case spv::BuiltInBaryCoordKHR:
     case spv::BuiltInBaryCoordNoPerspKHR:
@@ -77,7 +83,7 @@ std::optional<BuiltInValue> built_in_value(const Invocation& self, spv::BuiltIn 
     case spv::BuiltInHelperInvocation: return vector_value({self.is_helper ? 1U : 0U});
     case spv::BuiltInSampleMask: return vector_value({self.is_helper ? 0U : 1U});
     case spv::BuiltInFrontFacing: return vector_value({1});
-    case spv::BuiltInInstanceIndex:
+    case spv::BuiltInInstanceIndex: return vector_value({place[1]});
     case spv::BuiltInBaseVertex:
     case spv::BuiltInBaseInstance:
     case spv::BuiltInDrawIndex:

@@ -4,30 +4,51 @@
 #include "ir/constants.h"
 #include "run/interpreter/collectives.h"
 #include "run/interpreter/combine.h"
+#include "run/interpreter/uniformity.h"
 
-// Subgroup operations. The size and layout of subgroups are ours to choose, so most results are inexact.
+// Subgroup operations. Most results are inexact unless the size and layout of subgroups are known.
 namespace morph::run::interpreter {
 namespace {
 
-uint32_t subgroup_lane(const Invocation& invocation) { return invocation.lane % kSubgroupSize; }
+constexpr uint32_t kUsualSubgroupSize = 32;
+// An execution mode that the oldest headers that we build with lack.
+constexpr Word kMaximallyReconverges = 6023;
+
+uint32_t subgroup_lane(const Invocation& invocation) { return invocation.lane % subgroup_size(invocation.machine); }
 
 // One cell of one invocation's result, given the active invocations of its subgroup.
 using SubgroupFunction = Cell (*)(const Op&, Group, const Invocation&, uint32_t index);
 
-// The framebuffer decides which invocations form a quad.
-Mark mark_of_layout(const Op& op, Group subgroup) {
-  const bool is_fixed = op.variant >= spv::OpGroupNonUniformQuadBroadcast &&
-                        subgroup[0]->machine.program.stage == spv::ExecutionModelFragment;
-  return is_fixed && std::ranges::none_of(subgroup, &Invocation::is_tainted) ? 0 : kInexact;
+// Invocations that part at an `if` are taken to meet again after it. Where a loop or a switch has parted them, a
+// compiler may regroup them.
+Mark mark_of_company(const Op& op, Group group) {
+  Machine& machine = group[0]->machine;
+  const bool is_fragment = machine.program.stage == spv::ExecutionModelFragment;
+  const bool reconverges = machine.program.modes.contains(kMaximallyReconverges);
+  Mark mark = is_fragment ? 0 : inexact_mark(machine.taint);
+  for (const Invocation* invocation : group) mark = merged(mark, inexact_mark(invocation->taint));
+  // The framebuffer decides which invocations form a quad.
+  if (is_fragment && is_one_of(op.variant, {spv::OpGroupNonUniformQuadBroadcast, spv::OpGroupNonUniformQuadSwap})) {
+    const bool is_sure = reconverges || (group.size() == kQuadLanes && is_in_uniform_flow(op, *group[0]));
+    return merged(mark, inexact_unless(is_sure, Cause::Subgroup));
+  }
+  const std::array<uint32_t, 3>& size = machine.program.local_size;
+  const bool is_whole = group.size() == (is_fragment ? kQuadLanes : size_t{size[0]} * size[1] * size[2]);
+  const bool may_be_regrouped = std::ranges::any_of(
+      group[0]->levels, [](const Level& level) { return level.is_switch || level.continue_target != 0; });
+  const bool is_sure =
+      (is_whole || reconverges || !may_be_regrouped) && std::ranges::none_of(group, &Invocation::is_helper);
+  return merged(merged(mark, mark_of_subgroups(machine)), inexact_unless(is_sure, Cause::Subgroup));
 }
 
 template <SubgroupFunction kFunction>
 void for_each_subgroup(const Op& op, Group group) {
+  const Mark mark = mark_of_company(op, group);
+  const uint32_t size = subgroup_size(group[0]->machine);
   while (!group.empty()) {
     const auto end = std::ranges::find_if(
-        group, [&](const Invocation* other) { return other->lane / kSubgroupSize != group[0]->lane / kSubgroupSize; });
+        group, [&](const Invocation* other) { return other->lane / size != group[0]->lane / size; });
     const Group subgroup(group.begin(), end);
-    const Mark mark = mark_of_layout(op, subgroup);
     for (Invocation* self : subgroup) {
       for (uint32_t index = 0; index < op.count; ++index) {
         self->cells[op.result + index] = depending_on(kFunction(op, subgroup, *self, index), mark);
@@ -56,37 +77,46 @@ Cell vote(const Op& op, Group subgroup, const Invocation& self, uint32_t /*index
 }
 
 Cell ballot(const Op& op, Group subgroup, const Invocation& /*self*/, uint32_t index) {
-  Cell result;
-  for (const Invocation* other : index == 0 ? subgroup : Group()) {
-    const Cell& predicate = other->cells[op.a];
-    result = {result.bits | predicate.bits << subgroup_lane(*other), 0, merged(result.mark, predicate.mark)};
+  Lanes lanes;
+  Mark mark = 0;
+  for (const Invocation* other : subgroup) {
+    lanes[subgroup_lane(*other)] = other->cells[op.a].bits != 0;
+    if (subgroup_lane(*other) / 32 == index) mark = merged(mark, other->cells[op.a].mark);
   }
-  return result;
+  return {word_of(lanes, index), 0, mark};
 }
 
 // The lanes that a GroupOperation, which is in c, takes in.
-uint64_t lanes_in_operation(const Op& op, const Invocation& self) {
+Lanes lanes_in_operation(const Op& op, const Invocation& self) {
   const uint32_t lane = subgroup_lane(self);
-  if (op.c == spv::GroupOperationInclusiveScan) return width_mask(lane + 1);
-  if (op.c == spv::GroupOperationExclusiveScan) return width_mask(lane);
-  const uint64_t asked = op.c == spv::GroupOperationClusteredReduce ? self.cells[op.b].bits : kSubgroupSize;
-  const auto size = static_cast<uint32_t>(std::clamp<uint64_t>(asked, 1, kSubgroupSize));
-  return width_mask(size) << lane / size * size;
+  if (op.c == spv::GroupOperationInclusiveScan) return lanes_between(0, lane + 1);
+  if (op.c == spv::GroupOperationExclusiveScan) return lanes_between(0, lane);
+  const uint32_t most = subgroup_size(self.machine);
+  const uint64_t asked = op.c == spv::GroupOperationClusteredReduce ? self.cells[op.b].bits : most;
+  const auto size = static_cast<uint32_t>(std::clamp<uint64_t>(asked, 1, most));
+  return lanes_between(lane / size * size, lane / size * size + size);
 }
 
 Cell read_ballot(const Op& op, Group /*subgroup*/, const Invocation& self, uint32_t /*index*/) {
-  const Cell& mask = self.cells[op.a];
+  const uint32_t size = subgroup_size(self.machine);
   const Cell& position = self.cells[op.b];
-  const auto result = [&](auto bits) { return Cell{static_cast<uint64_t>(bits), 0, merged(mask.mark, position.mark)}; };
-  if (op.variant == spv::OpGroupNonUniformInverseBallot) return result(mask.bits >> subgroup_lane(self) & 1);
+  Mark mark = position.mark;
+  Lanes lanes;
+  for (uint32_t word = 0; word * 32 < size; ++word) {
+    lanes |= Lanes(self.cells[op.a + word].bits) << size_t{word} * 32;
+    mark = merged(mark, self.cells[op.a + word].mark);
+  }
+  lanes &= lanes_between(0, size);
+  if (op.variant == spv::OpGroupNonUniformInverseBallot) return {lanes[subgroup_lane(self)] ? 1U : 0U, 0, mark};
   if (op.variant == spv::OpGroupNonUniformBallotBitCount)
-    return result(std::popcount(mask.bits & lanes_in_operation(op, self)));
+    return {(lanes & lanes_in_operation(op, self)).count(), 0, mark};
   const bool extracts = op.variant == spv::OpGroupNonUniformBallotBitExtract;
-  if (extracts ? position.bits >= kSubgroupSize : mask.bits == 0)
-    return {0, 0, undefined_mark(Cause::Domain, op.origin)};
-  if (extracts) return result(mask.bits >> position.bits & 1);
-  return result(op.variant == spv::OpGroupNonUniformBallotFindLSB ? std::countr_zero(mask.bits)
-                                                                  : 63 - std::countl_zero(mask.bits));
+  if (extracts ? position.bits >= size : lanes.none()) return {0, 0, undefined_mark(Cause::Domain, op.origin)};
+  if (extracts) return {lanes[position.bits] ? 1U : 0U, 0, mark};
+  const bool finds_lowest = op.variant == spv::OpGroupNonUniformBallotFindLSB;
+  uint32_t lane = finds_lowest ? 0 : size - 1;
+  while (!lanes[lane]) lane = finds_lowest ? lane + 1 : lane - 1;
+  return {lane, 0, mark};
 }
 
 uint64_t lane_to_read(const Op& op, Group subgroup, uint64_t own, uint64_t operand) {
@@ -96,7 +126,7 @@ uint64_t lane_to_read(const Op& op, Group subgroup, uint64_t own, uint64_t opera
     case spv::OpGroupNonUniformShuffleXor: return own ^ operand;
     case spv::OpGroupNonUniformShuffleUp: return own - operand;
     case spv::OpGroupNonUniformShuffleDown: return own + operand;
-    case spv::OpGroupNonUniformQuadBroadcast: return operand < 4 ? own / 4 * 4 + operand : kSubgroupSize;
+    case spv::OpGroupNonUniformQuadBroadcast: return operand < 4 ? own / 4 * 4 + operand : UINT64_MAX;
     case spv::OpGroupNonUniformQuadSwap: return own ^ (operand + 1);
     default: return operand;
   }
@@ -114,13 +144,17 @@ Cell shuffle(const Op& op, Group subgroup, const Invocation& self, uint32_t inde
 
 Cell reduce(const Op& op, Group subgroup, const Invocation& self, uint32_t index) {
   const spv::Op operation = to_opcode(op.variant);
-  const uint64_t lanes = lanes_in_operation(op, self);
-  Cell result = identity_of(operation, op.width);
-  for (const Invocation* other : subgroup) {
-    if ((lanes >> subgroup_lane(*other) & 1) != 0)
-      result = combine(operation, result, other->cells[op.a + index], op.width);
+  const bool is_clustered = op.c == spv::GroupOperationClusteredReduce;
+  if (is_clustered && self.cells[op.b].bits > subgroup_size(self.machine)) {
+    return {0, 0, undefined_mark(Cause::InactiveInvocation, op.origin)};
   }
-  return result;
+  const Lanes lanes = lanes_in_operation(op, self);
+  std::optional<Cell> result;
+  for (const Invocation* other : subgroup) {
+    const Cell& cell = other->cells[op.a + index];
+    if (lanes[subgroup_lane(*other)]) result = result ? combine(operation, *result, cell, op.width) : cell;
+  }
+  return result.value_or(identity_of(operation, op.width));
 }
 
 bool keeps_uniform_operand(const Source& source) {
@@ -138,7 +172,7 @@ bool keeps_uniform_operand(const Source& source) {
     case spv::OpGroupNonUniformBitwiseOr:
     case spv::OpGroupNonUniformLogicalAnd:
     case spv::OpGroupNonUniformLogicalOr:
-      return source[1] <= spv::GroupOperationInclusiveScan;
+      return source[1] == spv::GroupOperationReduce || source[1] == spv::GroupOperationInclusiveScan;
     default:
       return false;
   }
@@ -149,13 +183,16 @@ bool keeps_uniform_operand(const Source& source) {
 const Op* guess_uniform(const Op& op, Invocation& self) {
   std::vector<uint64_t>& seen = self.machine.uniform_operands[op.origin];
   // A helper may be left out.
-  const Mark mark = self.is_helper || self.machine.guesses.are_doubtful ? kInexact : 0;
+  const Mark mark = inexact_unless(!self.is_helper && !self.machine.hindsight.doubts_uniform_operands, Cause::Subgroup);
   // Whether a pixel beyond the framebuffer runs differs between variants, so it has no say in the guess.
   const uint32_t compared = self.is_beyond_framebuffer() ? 0 : op.b;
   for (uint32_t index = 0; index < compared; ++index) {
     const Cell& cell = self.cells[op.a + index];
     if (seen.size() == index) seen.push_back(cell.bits);
-    if (seen[index] != cell.bits || is_undefined(cell.mark)) throw RefutedGuess{op.origin};
+    if (seen[index] != cell.bits || is_undefined(cell.mark)) {
+      self.machine.hindsight.varying_operands.insert(op.origin);
+      throw Restart();
+    }
     if ((cell.mark & (kInexact | kSignOpen)) != 0) self.machine.has_inexact_uniform = true;
   }
   for (uint32_t index = 0; index < op.count; ++index) {
@@ -165,29 +202,58 @@ const Op* guess_uniform(const Op& op, Invocation& self) {
   return &op + 1;
 }
 
+// Null for any other instruction.
 Collective subgroup_collective(Word opcode) {
-  if (opcode == spv::OpGroupNonUniformElect) return for_each_subgroup<elect>;
-  if (opcode <= spv::OpGroupNonUniformAllEqual) return for_each_subgroup<vote>;
-  if (opcode == spv::OpGroupNonUniformBallot) return for_each_subgroup<ballot>;
-  if (opcode > spv::OpGroupNonUniformBallot && opcode <= spv::OpGroupNonUniformBallotFindMSB)
+  using enum spv::Op;
+  if (opcode == OpGroupNonUniformElect) return for_each_subgroup<elect>;
+  if (opcode == OpGroupNonUniformBallot) return for_each_subgroup<ballot>;
+  if (is_one_of(opcode, {OpGroupNonUniformAll, OpGroupNonUniformAny, OpGroupNonUniformAllEqual})) {
+    return for_each_subgroup<vote>;
+  }
+  if (is_one_of(opcode,
+                {OpGroupNonUniformInverseBallot, OpGroupNonUniformBallotBitExtract, OpGroupNonUniformBallotBitCount,
+                 OpGroupNonUniformBallotFindLSB, OpGroupNonUniformBallotFindMSB})) {
     return for_each_subgroup<read_ballot>;
-  if (opcode >= spv::OpGroupNonUniformIAdd && opcode <= spv::OpGroupNonUniformLogicalXor)
-    return for_each_subgroup<reduce>;
-  return for_each_subgroup<shuffle>;
+  }
+  if (is_one_of(opcode, {OpGroupNonUniformBroadcast, OpGroupNonUniformBroadcastFirst, OpGroupNonUniformShuffle,
+                         OpGroupNonUniformShuffleXor, OpGroupNonUniformShuffleUp, OpGroupNonUniformShuffleDown,
+                         OpGroupNonUniformQuadBroadcast, OpGroupNonUniformQuadSwap})) {
+    return for_each_subgroup<shuffle>;
+  }
+  return is_combining(opcode) ? for_each_subgroup<reduce> : nullptr;
 }
 
 }  // namespace
 
+Lanes lanes_between(uint32_t first, uint32_t end) { return ~(~Lanes() << end) & ~Lanes() << first; }
+
+Word word_of(const Lanes& lanes, uint32_t word) {
+  return static_cast<Word>((lanes >> size_t{word} * 32 & Lanes(UINT32_MAX)).to_ulong());
+}
+
+uint32_t subgroup_size(const Machine& machine) {
+  return machine.options.device.subgroup_size != 0 ? machine.options.device.subgroup_size : kUsualSubgroupSize;
+}
+
+Mark mark_of_subgroups(Machine& machine) {
+  const DeviceChoices& device = machine.consult_device();
+  const bool is_compute = machine.program.stage == spv::ExecutionModelGLCompute;
+  return inexact_unless(device.subgroup_size != 0 && (is_compute || device.is_interpreter), Cause::Subgroup);
+}
+
+bool is_subgroup_operation(Word opcode) { return subgroup_collective(opcode) != nullptr; }
+
 bool decode_subgroup(Decoder& decoder) {
   Source& source = decoder.source;
-  if (source.opcode < spv::OpGroupNonUniformElect || source.opcode > spv::OpGroupNonUniformQuadSwap) return false;
+  if (!is_subgroup_operation(source.opcode)) return false;
   if (decoder.known_bits(source[0]) != spv::ScopeSubgroup) throw Lacking{"scopes other than the subgroup"};
   const Collective collective = subgroup_collective(source.opcode);
   const bool has_operation =
       collective == for_each_subgroup<reduce> || source.opcode == spv::OpGroupNonUniformBallotBitCount;
   const Word operation = has_operation ? source[1] : 0;
   if (operation > spv::GroupOperationClusteredReduce) throw Lacking{"partitioned subgroups"};
-  const bool guesses = keeps_uniform_operand(source) && !decoder.machine.guesses.refuted.contains(source.origin);
+  const bool guesses =
+      keeps_uniform_operand(source) && !decoder.machine.hindsight.varying_operands.contains(source.origin);
   source.operands.erase(source.operands.begin(), source.operands.begin() + (has_operation ? 2 : 1));
   Op& op = guesses ? decoder.emit(guess_uniform, 1)
                    : emit_collective(decoder, collective, static_cast<uint32_t>(source.operands.size()));

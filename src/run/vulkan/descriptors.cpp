@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "run/interface/layout.h"
 #include "run/vulkan/supplies.h"
 
 namespace morph::run {
@@ -159,6 +160,7 @@ VkBuffer Descriptors::make_buffer(const Resource& resource, Slot slot) {
   }
   const HostBuffer buffer = objects_.make_buffer(content, VK_BUFFER_USAGE_STORAGE_BUFFER_BIT);
   outputs_.push_back({{Output::Sort::Buffer, slot}, buffer.bytes});
+  outputs_.back().output.declared = Layout(resource.type, inputs_.specialisations).number_places();
   return buffer.handle;
 }
 
@@ -188,6 +190,13 @@ VkImageView Descriptors::make_image(const Resource& resource, Slot slot) {
       fail("an input attachment is smaller than the framebuffer");
     usage = VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT | VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT;
   }
+  const bool may_filter = resource.has_levels() && !resource.compared && resource.texel_component().is_float() &&
+                          std::ranges::any_of(inputs_.samplers, [](const auto& entry) { return entry.second.linear; });
+  const VkFormatFeatureFlags features =
+      vk_.format_properties(image_format_for(resource, content)).optimalTilingFeatures;
+  if (may_filter && (features & VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT) == 0) {
+    fail("the device cannot filter {}", vulkan_format(content.format).name);
+  }
   const DeviceImage image =
       objects_.make_image(content, image_format_for(resource, content), view_type(resource), usage,
                           resource.is_multisampled() ? VK_SAMPLE_COUNT_4_BIT : VK_SAMPLE_COUNT_1_BIT);
@@ -210,7 +219,8 @@ VkSampler Descriptors::make_sampler(const Resource& resource, Slot slot) {
                         .addressModeV = edge,
                         .addressModeW = edge,
                         .compareEnable = resource.compared ? VK_TRUE : VK_FALSE,
-                        .compareOp = VK_COMPARE_OP_LESS});
+                        .compareOp = VK_COMPARE_OP_LESS,
+                        .maxLod = VK_LOD_CLAMP_NONE});
 }
 
 void Descriptors::bind(VkCommandBuffer commands) const {

@@ -89,6 +89,8 @@ void Device::choose_physical_device(VkInstance instance) {
     extensions_.insert(extension.extensionName);
   }
   abilities_.properties12 = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES};
+  abilities_.properties13 = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_PROPERTIES};
+  if (properties_.apiVersion >= VK_API_VERSION_1_3) abilities_.properties12.pNext = &abilities_.properties13;
   abilities_.properties11 = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES, &abilities_.properties12};
   VkPhysicalDeviceProperties2 all{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &abilities_.properties11};
   GetPhysicalDeviceProperties2(physical_, &all);
@@ -152,6 +154,7 @@ void Device::create_device() {
 
 DeviceInfo Device::info() const {
   const VkPhysicalDeviceVulkan12Properties& driver = abilities_.properties12;
+  const VkPhysicalDeviceVulkan13Properties& sizes = abilities_.properties13;
   const uint32_t version = properties_.apiVersion;
   // RADV can compile for a GPU that is not there.
   const bool pretends = driver.driverID == VK_DRIVER_ID_MESA_RADV && std::getenv("RADV_FORCE_FAMILY") != nullptr;
@@ -165,7 +168,8 @@ DeviceInfo Device::info() const {
           fmt::format("1.{}.{}", VK_API_VERSION_MINOR(version), VK_API_VERSION_PATCH(version)),
           !pretends,
           addable_features(),
-          abilities_.properties11.subgroupSupportedStages};
+          abilities_.properties11.subgroupSupportedStages,
+          sizes.minSubgroupSize == sizes.maxSubgroupSize ? sizes.maxSubgroupSize : 0};
 }
 
 Features Device::addable_features() const {
@@ -223,7 +227,7 @@ bool Device::can_make(const VkImageCreateInfo& image) const {
                                                 image.flags, &most) == VK_SUCCESS &&
          image.extent.width <= most.maxExtent.width && image.extent.height <= most.maxExtent.height &&
          image.extent.depth <= most.maxExtent.depth && image.arrayLayers <= most.maxArrayLayers &&
-         (most.sampleCounts & image.samples) != 0;
+         image.mipLevels <= most.maxMipLevels && (most.sampleCounts & image.samples) != 0;
 }
 
 uint32_t Device::memory_type(uint32_t allowed, VkMemoryPropertyFlags wanted) const {

@@ -39,6 +39,7 @@ struct DeviceAbilities {
   VkPhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR workgroup_layout;
   VkPhysicalDeviceVulkan11Properties properties11;
   VkPhysicalDeviceVulkan12Properties properties12;
+  VkPhysicalDeviceVulkan13Properties properties13;
 };
 
 struct Needs;

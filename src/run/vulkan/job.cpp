@@ -34,6 +34,21 @@ uint64_t locations_needed(const std::vector<Varying>& varyings) {
   return formats.empty() ? 0 : formats.rbegin()->first + 1UL;
 }
 
+Bytes as_first_components(std::span<const uint8_t> words) {
+  Bytes spread(words.size() * 4);
+  for (size_t byte = 0; byte < words.size(); ++byte) spread[byte / 4 * sizeof(LocationValue) + byte % 4] = words[byte];
+  return spread;
+}
+
+// Early tests write the triangle's own depth.
+bool replaces_depth(const Interface& interface) {
+  const auto has_mode = [&](spv::ExecutionMode which) {
+    return std::ranges::any_of(interface.entry_point.module().section(Section::ExecutionModes),
+                               [&](Inst mode) { return mode[0] == interface.entry_point[1] && mode[1] == which; });
+  };
+  return has_mode(spv::ExecutionModeDepthReplacing) && !has_mode(spv::ExecutionModeEarlyFragmentTests);
+}
+
 // One pipeline with everything that it reads and writes.
 class Job {
  public:
@@ -60,7 +75,9 @@ class Job {
     Outcome outcome;
     std::ranges::copy(descriptors_.outputs(), std::back_inserter(outputs_));
     for (auto& [output, bytes] : outputs_) {
-      output.bytes.assign(bytes.begin(), bytes.end());
+      output.bytes =
+          output.sort == Output::Sort::BuiltIn ? as_first_components(bytes) : Bytes(bytes.begin(), bytes.end());
+      output.is_per_pixel = !output.is_bound();
       outcome.outputs.push_back(std::move(output));
     }
     std::ranges::sort(outcome.outputs, {}, [](const Output& output) { return std::pair(output.sort, output.slot); });
@@ -131,7 +148,7 @@ class Job {
 
   bool is_fragment() const { return interface_.stage == spv::ExecutionModelFragment; }
 
-  // The attachments are the colour outputs, then the input attachments.
+  // The attachments are the colour outputs, the depth, then the input attachments.
   void make_render_pass() {
     std::vector<VkAttachmentDescription> attachments;
     const auto attach = [&](std::vector<VkAttachmentReference>& references, uint32_t index, VkFormat format) {
@@ -146,6 +163,8 @@ class Job {
     for (const auto& [location, format] : colour_formats_) {
       attach(colours, location, static_cast<VkFormat>(vulkan_format(format).number));
     }
+    std::vector<VkAttachmentReference> depth;
+    if (has_depth_) attach(depth, 0, VK_FORMAT_D32_SFLOAT);
     for (const Resource& resource : descriptors_.bindings()) {
       if (resource.sort != Resource::Sort::InputAttachment) continue;
       if (resource.is_multisampled()) fail("cannot supply a multisampled input attachment");
@@ -162,7 +181,9 @@ class Job {
                                        count_of(subpass_inputs),
                                        subpass_inputs.data(),
                                        count_of(colours),
-                                       colours.data()};
+                                       colours.data(),
+                                       nullptr,
+                                       has_depth_ ? depth.data() : nullptr};
     render_pass_ = objects_.make(vk_.CreateRenderPass, vk_.DestroyRenderPass,
                                  {VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO, nullptr, 0, count_of(attachments),
                                   attachments.data(), 1, &subpass});
@@ -231,6 +252,11 @@ class Job {
         .lineWidth = 1};
     const VkPipelineMultisampleStateCreateInfo samples{VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
                                                        nullptr, 0, VK_SAMPLE_COUNT_1_BIT};
+    const VkPipelineDepthStencilStateCreateInfo depth{
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO,
+        .depthTestEnable = VK_TRUE,
+        .depthWriteEnable = VK_TRUE,
+        .depthCompareOp = VK_COMPARE_OP_ALWAYS};
     const std::vector<VkPipelineColorBlendAttachmentState> unblended = write_masks();
     const VkPipelineColorBlendStateCreateInfo blending{
         .sType = VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
@@ -245,6 +271,7 @@ class Job {
                                          .pViewportState = &viewports,
                                          .pRasterizationState = &rasterisation,
                                          .pMultisampleState = &samples,
+                                         .pDepthStencilState = has_depth_ ? &depth : nullptr,
                                          .pColorBlendState = &blending,
                                          .layout = descriptors_.pipeline_layout(),
                                          .renderPass = render_pass_});
@@ -258,6 +285,14 @@ class Job {
                                                     static_cast<VkFormat>(vulkan_format(format).number),
                                                     VK_IMAGE_VIEW_TYPE_2D, VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT);
       outputs_.push_back({{Output::Sort::Colour, {0, location}, format, size}, image.staging.bytes});
+      views.push_back(image.view);
+    }
+    if (has_depth_) {
+      const DeviceImage image =
+          objects_.make_image({spv::ImageFormatR32f, size, size, 1, Bytes(sizeof(float) * size * size)},
+                              VK_FORMAT_D32_SFLOAT, VK_IMAGE_VIEW_TYPE_2D, VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT);
+      outputs_.push_back(
+          {{Output::Sort::BuiltIn, {0, spv::BuiltInFragDepth}, spv::ImageFormatRgba32f, size}, image.staging.bytes});
       views.push_back(image.view);
     }
     for (const Slot slot : input_attachments_) views.push_back(descriptors_.view_at(slot));
@@ -291,7 +326,8 @@ class Job {
       if (is_fragment()) {
         vk_.CmdDraw(commands, 3, 1, 0, 0);
       } else {
-        vk_.CmdDraw(commands, runs_ ? inputs_.vertex_count : 1, 1, runs_ ? 0 : inputs_.vertex_count, 0);
+        vk_.CmdDraw(commands, runs_ ? inputs_.vertex_count : 1, inputs_.instance_count,
+                    runs_ ? 0 : inputs_.vertex_count, 0);
       }
       vk_.CmdEndRenderPass(commands);
     };
@@ -304,6 +340,7 @@ class Job {
   bool runs_;
   Objects objects_;
   Descriptors descriptors_;
+  bool has_depth_ = replaces_depth(interface_);
   std::string entry_name_ = interface_.name();
   std::vector<VkSpecializationMapEntry> constant_entries_;
   std::vector<uint64_t> constant_values_;

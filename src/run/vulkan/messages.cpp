@@ -14,16 +14,17 @@ namespace {
 // clang-format off
 auto message_fields(Features& m) { return std::tie(m.highest_version, m.capabilities); }
 auto message_fields(DeviceInfo& m) {
-  return std::tie(m.name, m.driver, m.vulkan_version, m.runs, m.features, m.subgroup_stages);
+  return std::tie(m.name, m.driver, m.vulkan_version, m.runs, m.features, m.subgroup_stages, m.subgroup_size);
 }
 auto message_fields(Greeting& m) { return std::tie(m.error, m.device); }
-auto message_fields(Image& m) { return std::tie(m.format, m.width, m.height, m.depth, m.texels); }
+auto message_fields(Image& m) { return std::tie(m.format, m.width, m.height, m.depth, m.texels, m.levels, m.samples, m.halves_depth); }
 auto message_fields(Inputs& m) {
-  return std::tie(m.entry_point, m.groups, m.size, m.vertex_count, m.buffers, m.push_constants, m.specialisations,
+  return std::tie(m.entry_point, m.groups, m.size, m.vertex_count, m.instance_count, m.buffers, m.push_constants, m.specialisations,
                   m.images, m.samplers, m.locations);
 }
 auto message_fields(Request& m) { return std::tie(m.module, m.inputs, m.task); }
-auto message_fields(Output& m) { return std::tie(m.sort, m.slot, m.format, m.width, m.bytes); }
+auto message_fields(NumberPlaces& m) { return std::tie(m.type, m.offset, m.repeats); }
+auto message_fields(Output& m) { return std::tie(m.sort, m.slot, m.format, m.width, m.bytes, m.declared, m.is_per_pixel); }
 auto message_fields(Outcome& m) { return std::tie(m.status, m.reason, m.outputs); }
 auto message_fields(Reply& m) { return std::tie(m.outcome, m.cpu_seconds, m.peak_bytes); }
 // clang-format on

@@ -13,7 +13,7 @@ VkImageCreateInfo image_description(const Image& content, VkFormat format, VkIma
                          .imageType = solid ? VK_IMAGE_TYPE_3D : VK_IMAGE_TYPE_2D,
                          .format = format,
                          .extent = {content.width, content.height, solid ? content.depth : 1},
-                         .mipLevels = 1,
+                         .mipLevels = content.levels,
                          .arrayLayers = solid ? 1 : content.depth};
   if (shape == VK_IMAGE_VIEW_TYPE_1D || shape == VK_IMAGE_VIEW_TYPE_1D_ARRAY) info.imageType = VK_IMAGE_TYPE_1D;
   if (shape == VK_IMAGE_VIEW_TYPE_CUBE || shape == VK_IMAGE_VIEW_TYPE_CUBE_ARRAY) {
@@ -65,11 +65,16 @@ DeviceImage Objects::make_image(const Image& content, VkFormat format, VkImageVi
   check_vulkan(vk.BindImageMemory(vk.handle, image.handle, allocate(needs, 0), 0), "binding memory");
   const VkImageAspectFlags aspect =
       format == VK_FORMAT_D32_SFLOAT ? VK_IMAGE_ASPECT_DEPTH_BIT : VK_IMAGE_ASPECT_COLOR_BIT;
-  const VkImageSubresourceRange range{aspect, 0, 1, 0, info.arrayLayers};
+  const VkImageSubresourceRange range{aspect, 0, content.levels, 0, info.arrayLayers};
   image.view = make(vk.CreateImageView, vk.DestroyImageView,
                     {VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO, nullptr, 0, image.handle, shape, format, {}, range});
   image.staging = make_buffer(content.texels, VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT);
-  image.whole = {.imageSubresource = {aspect, 0, 0, info.arrayLayers}, .imageExtent = info.extent};
+  for (uint32_t level = 0; level < content.levels; ++level) {
+    const std::array<uint32_t, 3> size = content.extent(level);
+    image.levels.push_back({.bufferOffset = content.texels_before(level) * texel_format(content.format).bytes(),
+                            .imageSubresource = {aspect, level, 0, info.arrayLayers},
+                            .imageExtent = {size[0], size[1], shape == VK_IMAGE_VIEW_TYPE_3D ? size[2] : 1}});
+  }
   first_transitions_.push_back({VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER, nullptr, 0, kAnyAccess,
                                 VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_GENERAL, VK_QUEUE_FAMILY_IGNORED,
                                 VK_QUEUE_FAMILY_IGNORED, image.handle, range});
@@ -96,13 +101,15 @@ void Objects::submit(const std::function<void(VkCommandBuffer)>& record) {
   check_vulkan(vk.BeginCommandBuffer(commands, &begin), "recording commands");
   wait_for_writes(commands, first_transitions_);
   for (const DeviceImage& image : filled_images_) {
-    vk.CmdCopyBufferToImage(commands, image.staging.handle, image.handle, VK_IMAGE_LAYOUT_GENERAL, 1, &image.whole);
+    vk.CmdCopyBufferToImage(commands, image.staging.handle, image.handle, VK_IMAGE_LAYOUT_GENERAL,
+                            count_of(image.levels), image.levels.data());
   }
   wait_for_writes(commands);
   record(commands);
   wait_for_writes(commands);
   for (const DeviceImage& image : filled_images_) {
-    vk.CmdCopyImageToBuffer(commands, image.handle, VK_IMAGE_LAYOUT_GENERAL, image.staging.handle, 1, &image.whole);
+    vk.CmdCopyImageToBuffer(commands, image.handle, VK_IMAGE_LAYOUT_GENERAL, image.staging.handle,
+                            count_of(image.levels), image.levels.data());
   }
   wait_for_writes(commands);
   check_vulkan(vk.EndCommandBuffer(commands), "recording commands");

@@ -23,7 +23,7 @@ struct DeviceImage {
   VkImageView view = VK_NULL_HANDLE;
   // The texels on their way in and out.
   HostBuffer staging;
-  VkBufferImageCopy whole{};
+  std::vector<VkBufferImageCopy> levels;
 };
 
 // Owns the Vulkan objects of one job.

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "base/error.h"
+#include "run/interface/interface.h"
 #include "run/vulkan/messages.h"
 #include "run/vulkan/worker_death.h"
 
@@ -33,6 +34,12 @@ Environment worker_environment(const Driver& driver) {
 }
 
 }  // namespace
+
+// Devices tile a workgroup that has rows in ways of their own.
+DeviceChoices choices_of(const DeviceInfo& device, const Module& module, const Inputs& inputs) {
+  const std::array<uint32_t, 3> size = reflect(module, inputs).local_size;
+  return {.subgroup_size = size[1] == 1 && size[2] == 1 ? device.subgroup_size : 0};
+}
 
 VulkanRunner::VulkanRunner(Driver driver, Path program) : driver_(std::move(driver)), program_(std::move(program)) {}
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "run/comparison/outcome.h"
+#include "run/interpreter/interpreter.h"
 #include "run/process/process.h"
 #include "spirv/features.h"
 
@@ -30,7 +30,12 @@ struct DeviceInfo {
   Features features;
   // Bit N is set if the execution model N has subgroup operations.
   uint32_t subgroup_stages = 0;
+  // 0 if it may differ from shader to shader.
+  uint32_t subgroup_size = 0;
 };
+
+// What the interpreter may take for granted when it stands for the device on this shader.
+DeviceChoices choices_of(const DeviceInfo& device, const Module& module, const Inputs& inputs);
 
 enum class DriverTask : uint8_t { Run, Compile };
 

@@ -117,10 +117,8 @@ class VertexCapturer {
   void rewrite() {
     while (interface_.resource_at(shader_.buffer) != nullptr) ++shader_.buffer.binding;
     buffer_ = declare_capture_buffer(writer_, module_.version(), shader_.buffer);
-    const Id vertex = writer_.cast(
-        writer_.load(built_in_pointer(spv::BuiltInVertexIndex, spv::StorageClassInput, writer_.uint_type())),
-        writer_.uint_type());
-    first_word_ = writer_.value(spv::OpIMul, writer_.uint_type(), {vertex, writer_.constant(4)});
+    const Id vertex = index_input(spv::BuiltInVertexIndex);
+    first_word_ = writer_.value(spv::OpIMul, writer_.uint_type(), {item_of(vertex), writer_.constant(4)});
     // Points must have a size.
     writer_.statement(spv::OpStore,
                       {built_in_pointer(spv::BuiltInPointSize, spv::StorageClassOutput, writer_.float_type()),
@@ -147,20 +145,57 @@ class VertexCapturer {
                  : writer_.built_in(storage, type, which);
   }
 
-  uint32_t add_output(Output::Sort sort, uint32_t location, spv::ImageFormat format) {
-    const uint32_t count = shader_.inputs.vertex_count;
-    shader_.outputs.push_back({sort, {0, location}, format, count, Bytes(count * sizeof(LocationValue))});
+  Id index_input(spv::BuiltIn which) {
+    return writer_.cast(writer_.load(built_in_pointer(which, spv::StorageClassInput, writer_.uint_type())),
+                        writer_.uint_type());
+  }
+
+  Id item_of(Id vertex) {
+    if (shader_.inputs.instance_count == 1) return vertex;
+    const Id instance = index_input(spv::BuiltInInstanceIndex);
+    const Id first =
+        writer_.value(spv::OpIMul, writer_.uint_type(), {instance, writer_.constant(shader_.inputs.vertex_count)});
+    return writer_.value(spv::OpIAdd, writer_.uint_type(), {first, vertex});
+  }
+
+  uint32_t add_output(Output::Sort sort, Slot slot, spv::ImageFormat format) {
+    const uint32_t count = shader_.inputs.vertex_count * shader_.inputs.instance_count;
+    shader_.outputs.push_back({sort, slot, format, shader_.inputs.vertex_count, Bytes(count * sizeof(LocationValue))});
     return static_cast<uint32_t>(shader_.outputs.size() - 1) * count * 4;
   }
 
   void copy_outputs() {
     std::map<uint32_t, uint32_t> starts;
     for (const auto& [location, format] : location_formats(interface_.outputs)) {
-      starts[location] = add_output(Output::Sort::Varying, location, format);
+      starts[location] = add_output(Output::Sort::Varying, {0, location}, format);
     }
     for (const Varying& output : interface_.outputs) copy_output(output, starts);
     if (const auto position = find_built_in(interface_.entry_point, spv::BuiltInPosition)) {
-      copy_output(*position, {{0, add_output(Output::Sort::Position, 0, spv::ImageFormatRgba32f)}});
+      copy_output(*position, {{0, add_output(Output::Sort::Position, {}, spv::ImageFormatRgba32f)}});
+    }
+    for (const spv::BuiltIn which : {spv::BuiltInPointSize, spv::BuiltInLayer, spv::BuiltInViewportIndex})
+      copy_built_in(which);
+    // A block may declare these without the capability to use them.
+    for (const Inst capability : module_.section(Section::Capabilities)) {
+      if (capability[0] == spv::CapabilityClipDistance) copy_built_in(spv::BuiltInClipDistance);
+      if (capability[0] == spv::CapabilityCullDistance) copy_built_in(spv::BuiltInCullDistance);
+    }
+  }
+
+  void copy_built_in(spv::BuiltIn which) {
+    const auto whole = find_built_in(interface_.entry_point, which);
+    const auto is_copied = [&](const Output& output) {
+      return output.sort == Output::Sort::BuiltIn && output.slot.binding == which;
+    };
+    if (!whole || std::ranges::any_of(shader_.outputs, is_copied)) return;
+    const bool is_array = whole->type.is_array();
+    const uint64_t count = is_array ? specialised_value(whole->type.def(1), shader_.inputs.specialisations) : 1;
+    uint32_t start = 0;
+    for (uint32_t index = 0; index < count; ++index) {
+      Varying part{whole->variable, whole->path, is_array ? whole->type.part() : whole->type, 0, index % 4};
+      if (is_array) part.path.push_back(index);
+      if (index % 4 == 0) start = add_output(Output::Sort::BuiltIn, {0, which, index / 4}, wide_format(part.type));
+      copy_output(part, {{0, start}});
     }
   }
 
@@ -241,7 +276,8 @@ Words covering_vertex_shader(const Interface& fragment, const Inputs& inputs) {
 CapturedVertexShader capture_vertex_outputs(const Module& module, const Inputs& inputs) {
   CapturedVertexShader shader{module, inputs};
   VertexCapturer(shader).rewrite();
-  shader.inputs.buffers[shader.buffer] = Bytes(shader.outputs.size() * inputs.vertex_count * sizeof(LocationValue));
+  shader.inputs.buffers[shader.buffer] =
+      Bytes(shader.outputs.size() * inputs.vertex_count * inputs.instance_count * sizeof(LocationValue));
   return shader;
 }
 

@@ -85,15 +85,16 @@ TEST(Exactness, AtomicsAreExactIfTheyCommute) {
             Certainty::Inexact);
 }
 
-TEST(Exactness, AVertexWithSideEffectsIsInexact) {
+TEST(Exactness, AVertexThatCountsItselfIsInexact) {
   const Module module(assemble(R"(; Version: 1.3
     OpCapability Shader OpMemoryModel Logical GLSL450 OpEntryPoint Vertex %main "main"
     OpDecorate %block Block OpMemberDecorate %block 0 Offset 0
     OpDecorate %buffer DescriptorSet 0 OpDecorate %buffer Binding 0
     %void = OpTypeVoid %action = OpTypeFunction %void %uint = OpTypeInt 32 0 %block = OpTypeStruct %uint
     %pointer = OpTypePointer StorageBuffer %block %buffer = OpVariable %pointer StorageBuffer
-    %zero = OpConstantNull %block
-    %main = OpFunction %void None %action %start = OpLabel OpStore %buffer %zero OpReturn OpFunctionEnd)",
+    %word_pointer = OpTypePointer StorageBuffer %uint %zero = OpConstant %uint 0 %one = OpConstant %uint 1
+    %main = OpFunction %void None %action %start = OpLabel %count = OpAccessChain %word_pointer %buffer %zero
+    %old = OpAtomicIIncrement %uint %count %one %zero OpReturn OpFunctionEnd)",
                                "the test shader"));
   const Outcome outcome = interpret(module, {.vertex_count = 1, .buffers = {{Slot(), Bytes(4)}}});
   EXPECT_EQ(certainty_of_word(outcome, 0), Certainty::Inexact);

@@ -24,6 +24,13 @@ constexpr std::string_view kFrame = R"(; Version: 1.3
   OpCapability GroupNonUniformQuad
   OpCapability DemoteToHelperInvocation
   OpCapability ShaderClockKHR
+  OpCapability DenormPreserve
+  OpCapability DenormFlushToZero
+  OpCapability SignedZeroInfNanPreserve
+  OpCapability RoundingModeRTE
+  OpCapability RoundingModeRTZ
+  OpExtension "SPV_KHR_float_controls"
+  OpExtension "SPV_KHR_no_integer_wrap_decoration"
   OpExtension "SPV_KHR_shader_clock"
   OpExtension "SPV_EXT_demote_to_helper_invocation"
   %glsl = OpExtInstImport "GLSL.std.450"
@@ -36,6 +43,7 @@ constexpr std::string_view kFrame = R"(; Version: 1.3
   OpMemberDecorate %block 0 Offset 0
   OpDecorate %buffer DescriptorSet 0
   OpDecorate %buffer Binding 0
+  OpDecorate %buffer Coherent
   OpDecorate %index BuiltIn LocalInvocationIndex
   OpDecorate %coord BuiltIn FragCoord
   OpDecorate %colour Location 0
