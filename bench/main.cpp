@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "engine/donor_files.h"
+#include "run/vulkan/worker.h"
 #include "setting.h"
 
 namespace morph::bench {
@@ -33,15 +34,17 @@ namespace {
 struct Part {
   std::string_view name;
   Table (*measure)(const Setting&);
-  // It takes most of an hour, so it runs only when it is named.
+  // It takes many minutes, so it runs only when it is named.
   bool is_long = false;
 };
 
-constexpr std::array<Part, 7> kParts = {{{"generate", measure_generating},
+constexpr std::array<Part, 9> kParts = {{{"generate", measure_generating},
                                          {"replay", measure_replaying},
                                          {"scale", measure_scaling},
                                          {"shrink", measure_shrinking},
                                          {"hunt", measure_hunt_share},
+                                         {"memory", measure_hunt_memory, true},
+                                         {"agree", measure_agreement, true},
                                          {"search", measure_searching, true},
                                          {"failures", measure_failures, true}}};
 
@@ -59,6 +62,8 @@ int run_benchmarks(const std::vector<std::string>& arguments) {
   const auto number = [&](size_t at) { return std::max(1U, static_cast<uint32_t>(std::stoul(arguments.at(at)))); };
   if (arguments.size() == 4 && arguments[0] == "--generate-only")
     return generate_only(arguments[1], arguments[2], number(3));
+  // A driver's worker is the program that asks for it.
+  if (arguments == std::vector<std::string>{"worker"}) run::serve_vulkan_jobs();
   const ScratchFolder scratch;
   Setting setting{.program = std::filesystem::read_symlink("/proc/self/exe").parent_path() / "spirv-morph",
                   .peer = run::find_program("spirv-fuzz"),
@@ -82,7 +87,7 @@ int run_benchmarks(const std::vector<std::string>& arguments) {
     } else {
       fail(
           "usage: [--data FOLDER] [--runs N] [--seeds N] [--seconds N] [--keep FOLDER] "
-          "[generate] [replay] [scale] [shrink] [hunt] [search] [failures]");
+          "[generate] [replay] [scale] [shrink] [hunt] [memory] [agree] [search] [failures]");
     }
   }
   find_shaders(setting);

@@ -56,6 +56,9 @@ Table measure_scaling(const Setting& setting);
 Table measure_replaying(const Setting& setting);
 Table measure_shrinking(const Setting& setting);
 Table measure_hunt_share(const Setting& setting);
+Table measure_hunt_memory(const Setting& setting);
+// Also prints each difference.
+Table measure_agreement(const Setting& setting);
 Table measure_searching(const Setting& setting);
 // Also prints the failures.
 Table measure_failures(const Setting& setting);
