@@ -38,15 +38,16 @@ struct Part {
   bool is_long = false;
 };
 
-constexpr std::array<Part, 9> kParts = {{{"generate", measure_generating},
-                                         {"replay", measure_replaying},
-                                         {"scale", measure_scaling},
-                                         {"shrink", measure_shrinking},
-                                         {"hunt", measure_hunt_share},
-                                         {"memory", measure_hunt_memory, true},
-                                         {"agree", measure_agreement, true},
-                                         {"search", measure_searching, true},
-                                         {"failures", measure_failures, true}}};
+constexpr std::array<Part, 10> kParts = {{{"generate", measure_generating},
+                                          {"invent", measure_inventing},
+                                          {"replay", measure_replaying},
+                                          {"scale", measure_scaling},
+                                          {"shrink", measure_shrinking},
+                                          {"hunt", measure_hunt_share},
+                                          {"memory", measure_hunt_memory, true},
+                                          {"agree", measure_agreement, true},
+                                          {"search", measure_searching, true},
+                                          {"failures", measure_failures, true}}};
 
 void find_shaders(Setting& setting) {
   setting.shaders = modules_in(setting.data.empty() ? bundled_shader_folder() : setting.data / "references");
@@ -87,7 +88,7 @@ int run_benchmarks(const std::vector<std::string>& arguments) {
     } else {
       fail(
           "usage: [--data FOLDER] [--runs N] [--seeds N] [--seconds N] [--keep FOLDER] "
-          "[generate] [replay] [scale] [shrink] [hunt] [memory] [agree] [search] [failures]");
+          "[generate] [invent] [replay] [scale] [shrink] [hunt] [memory] [agree] [search] [failures]");
     }
   }
   find_shaders(setting);

@@ -52,6 +52,7 @@ run::ProcessResult must_run(const std::vector<std::string>& argv);
 
 // Also prints the mix of kinds.
 Table measure_generating(const Setting& setting);
+Table measure_inventing(const Setting& setting);
 Table measure_scaling(const Setting& setting);
 Table measure_replaying(const Setting& setting);
 Table measure_shrinking(const Setting& setting);

@@ -8,8 +8,8 @@
 namespace morph::test {
 namespace {
 
-const std::vector<std::string> kLayers = {"base",   "spirv",  "ir",  "analysis", "log",  "facts", "edit", "kinds",
-                                          "invent", "engine", "run", "reduce",   "hunt", "cli",   "api",  "mutator"};
+const std::vector<std::string> kLayers = {"base",   "spirv", "ir",     "analysis", "log",  "facts", "edit", "kinds",
+                                          "engine", "run",   "invent", "reduce",   "hunt", "cli",   "api",  "mutator"};
 
 size_t layer_of(const std::string& path) {
   return static_cast<size_t>(std::ranges::find(kLayers, path.substr(0, path.find('/'))) - kLayers.begin());
@@ -65,6 +65,15 @@ TEST(SourceLayout, TheInterpreterSharesNoLogicWithTheKinds) {
   for (const auto& [file, header] : project_includes()) {
     if (!file.starts_with("run/interpreter/")) continue;
     EXPECT_TRUE(layer_of(header) <= layer_of("ir") || header.starts_with("run/")) << file << " includes " << header;
+  }
+}
+
+TEST(SourceLayout, TheInventorSharesNoArithmeticWithTheInterpreterOrTheKinds) {
+  for (const auto& [file, header] : project_includes()) {
+    if (!file.starts_with("invent/")) continue;
+    EXPECT_TRUE(layer_of(header) <= layer_of("spirv") || header.starts_with("invent/") ||
+                header == "run/inputs/inputs.h")
+        << file << " includes " << header;
   }
 }
 
