@@ -51,7 +51,8 @@ Log decode_log(std::string_view bytes, std::string_view name) {
   const bool is_binary = log.ParseFromArray(bytes.data(), static_cast<int>(bytes.size())) &&
                          (log.has_provenance() || log.transformation_size() > 0);
   if (!is_binary) {
-    if (!starts_like_json(bytes) && wide_encoding_of(bytes).empty()) fail("{}: not a log of steps, or cut off", name);
+    if (!starts_like_json(bytes) && wide_encoding_of(bytes).empty())
+      fail("{}: not a log of steps, or cut off; in JSON a log starts with a brace", name);
     log.Clear();
     parse_json(bytes, log, name, "a log of steps");
   }

@@ -30,8 +30,8 @@ std::string with_repeats_spelt_out(std::string line) {
 
 // What follows "with". To do without a comparison of results takes a reason.
 std::string flag_in(const std::string& text) {
-  for (const std::string flag : {"unchecked", "no verdict"}) {
-    if (text.starts_with(flag + " because ")) return flag;
+  for (const char* flag : {"unchecked", "no verdict"}) {
+    if (text.starts_with(std::string(flag) + " because ")) return flag;
   }
   return text == "lenient" || text == "overflow" ? text : "";
 }
