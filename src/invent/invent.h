@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "base/random.h"
 #include "invent/features.h"
 #include "run/inputs/inputs.h"
 
@@ -52,6 +53,7 @@ void check_options(const Options& options);
 // The same options give the same shader. It checks them.
 Invention invent(const Options& options);
 
+Stage draw_stage(Random& random);
 // "compute", "fragment" or "vertex", or its first four letters as in a file's name. Throws Error.
 Stage parse_stage(std::string_view name);
 std::string_view stage_name(Stage stage);

@@ -42,12 +42,15 @@ size_t Weights::draw(Random& random) const {
   return static_cast<size_t>(std::ranges::upper_bound(sums_, random.below(total())) - sums_.begin());
 }
 
+Stage draw_stage(Random& random) {
+  return random.pick({Stage::Compute, Stage::Compute, Stage::Compute, Stage::Compute, Stage::Fragment, Stage::Fragment,
+                      Stage::Fragment, Stage::Vertex});
+}
+
 Policy draw_policy(const Options& options, Random& random) {
   using enum Feature;
   Policy policy;
-  const Stage stage = random.pick({Stage::Compute, Stage::Compute, Stage::Compute, Stage::Compute, Stage::Fragment,
-                                   Stage::Fragment, Stage::Fragment, Stage::Vertex});
-  policy.stage = options.stage.value_or(stage);
+  policy.stage = options.stage.value_or(draw_stage(random));
   policy.version = draw_version(options.allowed, random);
   policy.features = draw_features(options, policy.stage, policy.version, random);
   policy.instructions = options.instructions.value_or(random.between(150, 1100));

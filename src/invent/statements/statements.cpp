@@ -11,6 +11,7 @@
 #include "invent/statements/collectives.h"
 #include "invent/statements/debug_info.h"
 #include "invent/statements/observe.h"
+#include "invent/statements/special_floats.h"
 #include "invent/statements/stage.h"
 
 namespace morph::invent {
@@ -71,6 +72,7 @@ constexpr auto kStatements = [] {
       {add_copy, 4},
       {add_selected_pointer, 12, Plain, VariablePointersStorageBuffer},
       {add_stepped_pointer, 5, Plain, VariablePointersStorageBuffer},
+      {add_special_floats, 16, Plain, SignedZeroInfNanPreserve, Stage::Compute},
       {add_atomic, 18, Plain, Atomics, Stage::Compute},
       {add_shared_counter, 3, Plain, Atomics, Stage::Compute},
       {add_texture_access, 34, Collective, Textures},
