@@ -1,3 +1,5 @@
+#include "hunt/targets/spirv_opt.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -153,6 +155,8 @@ class SpirvOpt : public Compiler {
 
   Flags random_flags(Random& random, const std::vector<std::string>& avoided_passes) const override {
     Flags flags = {random.percent(60) ? "-O" : "-Os"};
+    // As DXC runs it, with or without optimising.
+    if (random.percent(8)) return random.coin() ? Flags{kLegaliseFlag} : Flags{kLegaliseFlag, flags[0]};
     if (known_passes_.empty() || random.percent(45)) return flags;
     // The first passes of a level prepare the ground for many of the others.
     flags = passes(flags);

@@ -1,0 +1,100 @@
+#include "hunt/invented/inventions.h"
+
+#include <algorithm>
+
+#include "hunt/targets/spirv_opt.h"
+#include "run/subject.h"
+#include "spirv/environment.h"
+
+namespace morph::hunt {
+namespace {
+
+constexpr size_t kInventedDonors = 1U << 16;
+// A larger function is never donated.
+constexpr uint32_t kDonorInstructions = 200;
+
+bool is_added_by_steps(const invent::FeatureRow& row) {
+  return row.capability && std::ranges::count(kAddableCapabilities, *row.capability) != 0;
+}
+
+Shader shader_from(invent::Invention invention, uint64_t seed) {
+  const std::string name = invent::invention_name(seed, invention.stage);
+  Original original = make_original(name, std::move(invention.words), invention.validator);
+  run::bind_to_inputs(original, invention.inputs, name);
+  return make_shader(std::move(original), std::move(invention.inputs));
+}
+
+}  // namespace
+
+invent::Allowed allowed_for(const TargetSpec& spec, const Features& features) {
+  using enum invent::Feature;
+  invent::Allowed allowed;
+  if (features.highest_version != 0) allowed.highest_version = features.highest_version;
+  const bool is_told_all = features.capabilities.size() >= kAddableCapabilities.size();
+  const bool is_known = spec.allow.empty() && spec.type != TargetType::Command;
+  for (const invent::FeatureRow& row : invent::kFeatures) {
+    const bool is_listed = row.capability && std::ranges::count(features.capabilities, *row.capability) != 0;
+    const bool is_tried = row.sort == invent::FeatureRow::Sort::Optional && (is_known || is_told_all);
+    allowed.features.set(row.feature, is_added_by_steps(row) ? is_listed : is_tried);
+  }
+  if (allowed.features.has(GroupNonUniformVote) || !spec.is_driver()) {
+    allowed.features.set(ScalarLayout, is_known);
+  } else {
+    // It has no subgroups in this stage.
+    for (const auto feature : {GroupNonUniformShuffle, GroupNonUniformShuffleRelative, GroupNonUniformClustered}) {
+      allowed.features.set(feature, false);
+    }
+  }
+  allowed.features.set(BeforeLegalisation, is_known && spec.type == TargetType::SpirvOpt && spec.flags.empty());
+  return allowed;
+}
+
+invent::Allowed Inventions::allowed_in(invent::Stage stage, Target& target, const ValidatorSettings& validator) {
+  const std::scoped_lock lock(mutex_);
+  std::optional<invent::Allowed>& allowed = allowed_[static_cast<size_t>(stage)];
+  if (allowed) return *allowed;
+  const Shader example = shader_from(invent::invent({.stage = stage, .instructions = invent::kLeastInstructions}), 0);
+  invent::Allowed found = allowed_for(target.spec(), target.features(example));
+  found.highest_version = std::min(found.highest_version, highest_version_in(validator.target_env));
+  return allowed.emplace(found);
+}
+
+InventedTest Inventions::test(Target& target, uint64_t seed, const ValidatorSettings& validator, Flags flags) {
+  Random random(seed);
+  const invent::Stage stage = rates_.draw_stage(random);
+  invent::Invention invention = invent::invent({.seed = seed,
+                                                .allowed = allowed_in(stage, target, validator),
+                                                .stage = stage,
+                                                .feature_percents = rates_.percents()});
+  const invent::FeatureSet used = invention.features;
+  const bool is_legal = !used.has(invent::Feature::BeforeLegalisation);
+  if (!is_legal && (flags.empty() || flags[0] != kLegaliseFlag)) flags.insert(flags.begin(), kLegaliseFlag);
+
+  InventedTest test{std::make_shared<Shader>(shader_from(std::move(invention), seed)), std::move(flags)};
+  const Original& original = test.shader->original;
+  test.variant.words = original.words;
+  *test.variant.log.mutable_provenance() = original.provenance();
+  // A baseline of nothing gives the limits of a variant, where an original's would wait a minute for each hang.
+  test.seen = target.test(original.words, test.trial());
+  if (test.seen.verdict == Verdict::InvalidOutput && test.seen.output.empty()) {
+    // With nothing that went through to compare it with, a tool further on may merely lack a feature.
+    test.seen = target.test(original.words, {test.shader.get(), test.flags});
+  }
+  if (test.seen.verdict == Verdict::Rejected) test.seen.conclude(Verdict::None, "unsupported: " + test.seen.detail);
+  const bool went_through = test.seen.verdict == Verdict::Fine;
+  test.baseline = {went_through ? test.seen.cpu_seconds : 0, !test.seen.output.empty()};
+  test.takes_steps = went_through && is_legal;
+  rates_.learn(stage, used, went_through);
+  return test;
+}
+
+Donors invented_donors(uint64_t seed) {
+  Donors donors;
+  donors.unread_count = kInventedDonors;
+  donors.read = [seed](size_t index) -> std::optional<Module> {
+    return Module(invent::invent({.seed = seed + index, .instructions = kDonorInstructions}).words);
+  };
+  return donors;
+}
+
+}  // namespace morph::hunt

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "engine/replay.h"
+#include "hunt/invented/feature_rates.h"
+#include "hunt/targets/target.h"
+#include "kinds/donors.h"
+
+// Invented shaders as a hunt's tests and donors.
+namespace morph::hunt {
+
+// Of a hunt's turns. A test of one as it is takes much less time than that of a variant.
+constexpr uint32_t kInventedPercent = 90;
+constexpr uint32_t kInventedWithStepsPercent = 8;
+constexpr uint32_t kTurnsPerInventedDonors = 3;
+
+// An invented shader, and what a target made of it as it is.
+struct InventedTest {
+  std::shared_ptr<const Shader> shader;
+  Flags flags;
+  Baseline baseline;
+  // With no steps.
+  Variant variant;
+  Observation seen;
+  // Whether it went through, and is fit to have steps applied.
+  bool takes_steps = false;
+
+  Trial trial() const { return {shader.get(), flags, baseline}; }
+};
+
+// Those for one target. All jobs share it.
+class Inventions {
+ public:
+  // `validator` is the user's. Throws Cancelled, or Error if the target cannot go on.
+  InventedTest test(Target& target, uint64_t seed, const ValidatorSettings& validator, Flags flags);
+
+ private:
+  invent::Allowed allowed_in(invent::Stage stage, Target& target, const ValidatorSettings& validator);
+
+  FeatureRates rates_;
+  std::mutex mutex_;
+  // By stage.
+  std::array<std::optional<invent::Allowed>, 3> allowed_;
+};
+
+// What invented shaders may ask of a target that takes `features`. Of the optional features that steps never add, a
+// compiler or driver that we know says itself which it lacks, and FeatureRates learns from that.
+invent::Allowed allowed_for(const TargetSpec& spec, const Features& features);
+
+// Each is invented when it is drawn, with nothing that needs a capability.
+Donors invented_donors(uint64_t seed);
+
+}  // namespace morph::hunt

@@ -1,0 +1,53 @@
+#include "hunt/invented/feature_rates.h"
+
+#include <gtest/gtest.h>
+
+#include "hunt/invented/inventions.h"
+#include "spirv/environment.h"
+
+namespace morph::test {
+namespace {
+
+using invent::Feature;
+using invent::Stage;
+
+TEST(FeatureRates, OnlyWhatATargetKeepsRefusingBecomesRare) {
+  hunt::FeatureRates rates;
+  Random random(1);
+  for (int shader = 0; shader < 300; ++shader) {
+    invent::FeatureSet used;
+    used.set(Feature::Atomics, random.percent(30));
+    used.set(Feature::Textures, random.percent(30));
+    const Stage stage = invent::draw_stage(random);
+    rates.learn(stage, used, !used.has(Feature::Atomics) && stage != Stage::Fragment);
+  }
+  const auto percent = [&](Feature feature) { return rates.percents()[static_cast<size_t>(feature)]; };
+  EXPECT_LT(percent(Feature::Atomics), 5U);
+  EXPECT_GT(percent(Feature::Atomics), 0U);
+  EXPECT_GT(percent(Feature::Textures), 60U);
+  EXPECT_EQ(percent(Feature::Int64), 100U);
+  int fragments = 0;
+  for (int draw = 0; draw < 200; ++draw) fragments += rates.draw_stage(random) == Stage::Fragment;
+  EXPECT_LT(fragments, 15);
+}
+
+TEST(InventedFeatures, KeepWithinWhatATargetTakes) {
+  const invent::Allowed command = hunt::allowed_for({.type = hunt::TargetType::Command}, {});
+  EXPECT_TRUE(command.features.names().empty());
+  EXPECT_EQ(command.highest_version, spirv_version(1, 3));
+
+  const invent::Allowed told = hunt::allowed_for({.type = hunt::TargetType::SpirvOpt, .allow = {"spv1.4,Int16"}},
+                                                 parse_features({"spv1.4,Int16"}));
+  EXPECT_EQ(told.features.names(), std::vector<std::string>{"Int16"});
+  EXPECT_EQ(told.highest_version, spirv_version(1, 4));
+
+  const invent::Allowed driver = hunt::allowed_for({.type = hunt::TargetType::Vulkan}, parse_features({"Int64"}));
+  EXPECT_FALSE(driver.features.has(Feature::Float16));
+  EXPECT_FALSE(driver.features.has(Feature::GroupNonUniformShuffle));
+  EXPECT_FALSE(driver.features.has(Feature::BeforeLegalisation));
+  EXPECT_TRUE(hunt::allowed_for({.type = hunt::TargetType::SpirvOpt}, every_feature())
+                  .features.has(Feature::BeforeLegalisation));
+}
+
+}  // namespace
+}  // namespace morph::test
