@@ -40,6 +40,7 @@ struct HuntArguments {
   std::vector<std::string> stop_at;
   std::optional<Path> donors;
   bool no_reduce = false;
+  bool no_invent = false;
 };
 
 // Such as "90", "35s", "1.5h" or "1h30m".
@@ -94,6 +95,9 @@ void complete_options(HuntArguments& arguments) {
   }
   parse_features(arguments.limits.allow);
   options.reduce = !arguments.no_reduce;
+  if (options.invents && arguments.no_invent) fail("--invent cannot go with --no-invent");
+  options.invents |= options.shaders.empty() && !arguments.no_invent;
+  options.invents_donors = !arguments.donors && !arguments.no_invent;
   if (options.shaders.empty()) options.shaders = {bundled_shader_folder()};
   options.targets = arguments.targets.read(arguments.limits);
   if (options.targets.empty()) options.targets = hunt::installed_targets(arguments.limits);
@@ -191,7 +195,9 @@ Action hunt_command(Command& command) {
   auto arguments = std::make_shared<HuntArguments>();
   hunt::HuntOptions& options = arguments->options;
   command.option("shaders", options.shaders, "PATH",
-                 "SPIR-V, assembly or GLSL files, or folders. Default: the bundled shaders");
+                 "SPIR-V, assembly or GLSL files, or folders. Default: the bundled shaders, and invented ones");
+  command.flag("--invent", options.invents, "Also tests invented shaders when shaders are named");
+  command.flag("--no-invent", arguments->no_invent, "Invents no shaders, as tests or as donors");
   command.option("-o,--output", options.folder, "FOLDER",
                  "For the results; a hunt that is there resumes. Default: results");
   arguments->targets.declare(command, "every one that 'spirv-morph targets' finds");
@@ -212,7 +218,7 @@ Action hunt_command(Command& command) {
   command.option("--kind", options.generate.only_kinds, "NAME",
                  "Proposes only this kind, and what it needs. Repeatable");
   command.option("--donors", arguments->donors, "PATH",
-                 "A folder or list of modules to copy functions from. Default: the bundled shaders");
+                 "A folder or list of modules to copy functions from. Default: bundled and invented shaders");
   declare_allow(command, arguments->limits.allow, "what each target is known to take");
   command.option("--size", options.size, "N", "A fragment shader draws N by N pixels");
   command.flag("--no-reduce", arguments->no_reduce, "Does not run spirv-reduce on findings");

@@ -12,6 +12,9 @@ namespace morph::hunt {
 struct HuntOptions {
   // Files and folders.
   std::vector<Path> shaders;
+  // Whether most tests start from invented shaders, and whether some variants take functions from them.
+  bool invents = false;
+  bool invents_donors = false;
   // Resolved.
   std::vector<TargetSpec> targets;
   Path folder;

@@ -88,35 +88,61 @@ class Job {
     const Stopwatch watch;
     Target& target = target_for(options_.targets[turn.target]);
     Random random(~turn.seed);
-    const auto ready =
-        campaign_.corpus.draw(target, random, ledger_, [&](const Shader& shader, const OriginalRun& run) {
-          investigation(target, {&shader, target.usual_flags(), run.baseline}).record_original(run.observation);
-        });
-    if (!ready) return campaign_.schedule.retire(turn.target);
+    if (options_.invents && random.percent(kInventedPercent)) {
+      take_invented(turn, target, random);
+    } else {
+      const auto ready =
+          campaign_.corpus.draw(target, random, ledger_, [&](const Shader& shader, const OriginalRun& run) {
+            investigation(target, {&shader, target.usual_flags(), run.baseline}).record_original(run.observation);
+          });
+      if (!ready) return campaign_.schedule.retire(turn.target);
+      take_variant(turn, target, *ready, random);
+    }
+    campaign_.schedule.done(turn, watch.seconds());
+  }
 
+  void take_invented(const Schedule::Turn& turn, Target& target, Random& random) {
+    const Flags flags = target.draw_flags(random, ledger_.steering(target.spec().name, turn.place, random).passes);
+    InventedTest test = campaign_.inventions[turn.target].test(target, turn.seed, options_.validator, flags);
+    const bool is_asked_for_steps = options_.generate.steps || !options_.generate.only_kinds.empty();
+    if (test.takes_steps && (is_asked_for_steps || random.percent(kInventedWithStepsPercent))) {
+      const Corpus::Ready ready{std::make_shared<Shader>(with_run_facts(*test.shader)), test.baseline};
+      return take_variant(turn, target, ready, random, flags);
+    }
+    follow_up(target, {turn, test.trial(), std::move(test.variant), std::move(test.seen), test.shader});
+  }
+
+  // `flags` are those with which the original is known to go through, if not the usual ones.
+  void take_variant(const Schedule::Turn& turn, Target& target, const Corpus::Ready& ready, Random& random,
+                    const std::optional<Flags>& flags = std::nullopt) {
     GenerateOptions generation = options_.generate;
     generation.seed = turn.seed;
-    generation.features = within(options_.validator.target_env, target.features(*ready->shader));
+    const Donors invented = invented_donors(turn.seed);
+    if (options_.invents_donors && turn.seed % kTurnsPerInventedDonors == 0) generation.donors = &invented;
+    generation.features = within(options_.validator.target_env, target.features(*ready.shader));
     if (!generation.steps) generation.steps = drawn_steps(random, target.spec());
     Steering steering = ledger_.steering(target.spec().name, turn.place, random);
     if (generation.only_kinds.empty()) generation.avoided_kinds = std::move(steering.kinds);
     KindRates& rates = campaign_.kind_rates[turn.target];
     generation.kind_percents = rates.percents();
-    const bool is_bound = ready->shader->with_run_facts && !generation.classic && random.coin();
-    const Shader* shader = is_bound ? ready->shader->with_run_facts.get() : ready->shader.get();
+    const bool is_bound = ready.shader->with_run_facts && !generation.classic && random.coin();
+    const Shader* shader = is_bound ? ready.shader->with_run_facts.get() : ready.shader.get();
     Variant variant = generate(shader->original, generation);
-    const Trial trial{shader, target.draw_flags(random, steering.passes), ready->baseline};
+    const Trial trial{shader, flags ? *flags : target.draw_flags(random, steering.passes), ready.baseline};
     Observation seen = target.test(variant.words, trial);
     count_kinds(variant.log);
     // A driver shows no output to learn from.
-    if (ready->baseline.wrote_spirv) rates.learn(variant, seen);
-    if (seen.verdict == Verdict::None) ledger_.count_no_verdict(target.spec().name, seen.detail);
-    if (seen.is_exhaustion() && lets_hangs_wait()) {
-      waiting_.push_back({turn, trial, std::move(variant), std::move(seen), ready->shader});
-    } else if (seen.is_failure()) {
-      investigation(target, trial).examine(std::move(variant), std::move(seen));
+    if (ready.baseline.wrote_spirv) rates.learn(variant, seen);
+    follow_up(target, {turn, trial, std::move(variant), std::move(seen), ready.shader});
+  }
+
+  void follow_up(Target& target, Failure test) {
+    if (test.seen.verdict == Verdict::None) ledger_.count_no_verdict(target.spec().name, test.seen.detail);
+    if (test.seen.is_exhaustion() && lets_hangs_wait()) {
+      waiting_.push_back(std::move(test));
+    } else if (test.seen.is_failure()) {
+      investigation(target, test.trial).examine(std::move(test.variant), std::move(test.seen));
     }
-    campaign_.schedule.done(turn, watch.seconds());
   }
 
   bool lets_hangs_wait() const {

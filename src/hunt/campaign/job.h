@@ -3,6 +3,7 @@
 #include "hunt/campaign/corpus.h"
 #include "hunt/campaign/schedule.h"
 #include "hunt/campaign/search.h"
+#include "hunt/invented/inventions.h"
 #include "hunt/targets/workspace.h"
 #include "hunt/triage/stopwatch.h"
 
@@ -17,6 +18,7 @@ struct Campaign {
   const Workspace& workspace;
   // For each target.
   std::vector<KindRates> kind_rates = std::vector<KindRates>(options.targets.size());
+  std::vector<Inventions> inventions = std::vector<Inventions>(options.targets.size());
   // The failures that an earlier run left unshrunk, and the next one to take.
   std::vector<Finding> left_over;
   std::atomic<size_t> next_left_over = 0;
