@@ -31,12 +31,19 @@ Refusal check_signature_may_change(Function function) {
   return {};
 }
 
+Refusal check_is_no_untyped_pointer(const State& state, Inst argument) {
+  // Older headers lack the name.
+  constexpr spv::Op kOpTypeUntypedPointer = to_opcode(4417);
+  REQUIRE_SAFE_SINCE(2, !argument.type().is(kOpTypeUntypedPointer), "pointer_is_untyped");
+  return {};
+}
+
 Refusal check_argument(const State& state, Inst argument, Type type, Inst site) {
   REQUIRE(is_value(argument) && argument.type() == type, "wrong_type");
   REQUIRE(state.analyses.available_before(argument, site), "not_available");
   REQUIRE(!type.is(spv::OpTypeSampledImage), "sampled_image_leaves_its_block");
   REQUIRE(may_gain_uses(argument), "value_cannot_gain_uses");
-  if (!type.is_pointer()) return {};
+  if (!type.is_pointer()) return check_is_no_untyped_pointer(state, argument);
   REQUIRE(argument.is(spv::OpVariable, spv::OpFunctionParameter), "pointer_argument_is_not_a_variable");
   REQUIRE(can_pass_logical_pointer(state.module, type.storage_class()), "storage_class_not_allowed");
   return {};

@@ -12,6 +12,9 @@ constexpr size_t kMaxFunctionParameters = 255;
 // Whether the function exists, and only calls in this module rely on its parameters.
 Refusal check_signature_may_change(Function function);
 
+// The rules on where a pointer may come from bind untyped ones too, and we do not follow those.
+Refusal check_is_no_untyped_pointer(const State& state, Inst argument);
+
 // Whether the value may be passed for a parameter of that type, by a call at `site`.
 Refusal check_argument(const State& state, Inst argument, Type type, Inst site);
 

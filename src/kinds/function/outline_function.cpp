@@ -32,6 +32,7 @@ Refusal check_inputs(const State& state, const std::vector<Inst>& inputs) {
   REQUIRE(inputs.size() <= kMaxFunctionParameters, "too_many_parameters");
   for (const Inst input : inputs) {
     REQUIRE(may_gain_uses(input), "value_cannot_enter_region");
+    REQUIRE_OK(check_is_no_untyped_pointer(state, input));
     REQUIRE(!state.analyses.traits(input.type()).storage_only, "width_is_for_storage_only");
     REQUIRE(!input.type().is_pointer() || input.is(spv::OpVariable, spv::OpFunctionParameter),
             "pointer_argument_not_a_variable");
