@@ -16,6 +16,7 @@
 #include "run/interface/layout.h"
 #include "spirv/declaration_limits.h"
 #include "spirv/module_file.h"
+#include "spirv/nesting_limit.h"
 
 namespace morph::test {
 namespace {
@@ -67,6 +68,22 @@ TEST(Limits, DeclarationsNestOnlySoDeep) {
   EXPECT_TRUE(refuses_with([&] { arrays(kMaxDeclarationDepth + 1); }, "nested deeper than the limit of 1024"));
   const std::string sums = chain_of(kMaxDeclarationDepth, "OpSpecConstantOp %uint IAdd {0} %one");
   EXPECT_TRUE(refuses_with([&] { original_declaring("%link0 = OpSpecConstant %uint 1\n" + sums); }, "nested deeper"));
+}
+
+TEST(Limits, DeeplyNestedControlFlowIsRefusedBeforeItIsValidated) {
+  const auto selections = [](uint32_t count, bool are_nested) {
+    std::string text = "%top0 = OpLabel\n";
+    for (uint32_t at = 0; at < count; ++at) {
+      const std::string merge = fmt::format("%{}{}", are_nested ? "end" : "top", at + 1);
+      text += fmt::format("OpSelectionMerge {0} None OpBranchConditional %true %top{1} {0} %top{1} = OpLabel\n", merge,
+                          at + 1);
+    }
+    return assemble(text, "it", "spv1.3");
+  };
+  EXPECT_NO_THROW(check_nesting_limit(selections(kMaxNesting, true), "it"));
+  EXPECT_NO_THROW(check_nesting_limit(selections(600, false), "it"));
+  EXPECT_TRUE(
+      refuses_with([&] { make_original("it", selections(kMaxNesting + 1, true)); }, "deeper than the limit of 256"));
 }
 
 TEST(Limits, AnIntegersSignednessIsZeroOrOne) {

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "spirv/declaration_limits.h"
 #include "spirv/environment.h"
+#include "spirv/nesting_limit.h"
 
 namespace morph {
 namespace {
@@ -115,6 +116,7 @@ ValidatorSettings validate_input(std::span<const Word> module, ValidatorSettings
          spirv_tools_version());
   }
   check_declaration_limits(module, name);
+  check_nesting_limit(module, name);
   if (settings.target_env.empty()) {
     settings.target_env = environment_for(version, true);
     if (!validation_error(module, settings)) return settings;
@@ -137,6 +139,7 @@ Words assemble(std::string_view text, std::string_view name, const std::string& 
   }
   if (stated || !target_env.empty()) return words;
   check_declaration_limits(words, name);
+  check_nesting_limit(words, name);
   const ValidatorSettings any_layout{.target_env = "", .skip_block_layout = true};
   for (Word minor = 3; minor <= kNewestMinorVersion; ++minor) {
     words[1] = spirv_version(1, minor);
