@@ -47,6 +47,11 @@ TEST_F(InputsFileTest, AnyBitsLoadAsTheyWereSaved) {
   }
 }
 
+TEST(InputsFile, TheLimitOnItsSizeLeavesRoomForTheLargestInputs) {
+  const Inputs inputs{.buffers = {{Slot(), Bytes(4096, 0xff)}}};
+  EXPECT_LT(inputs_as_json(Module(), inputs).size() * (kMaxInputBytes / 4096), kMaxInputsFileBytes);
+}
+
 TEST_F(InputsFileTest, APartialFileChangesOnlyWhatItNames) {
   const Module module = job_shader();
   Inputs expected = make_inputs(module);

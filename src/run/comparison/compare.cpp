@@ -44,6 +44,9 @@ Cause cause_at(const Output* output, size_t byte) {
   return output != nullptr && byte < output->causes.size() ? output->causes[byte] : Cause::None;
 }
 
+// Steps take a float's bits apart only to put them together again, so that leaves a variant no more open.
+bool has_lost_track(const Output* variant, size_t byte) { return cause_at(variant, byte) == Cause::Bits; }
+
 const Range* range_at(const Output* output, uint64_t position) {
   if (output == nullptr) return nullptr;
   const auto found = std::ranges::lower_bound(output->ranges, position, {}, &Range::position);
@@ -83,20 +86,28 @@ class OutputComparer {
 
   std::optional<size_t> first_widened() const {
     for (size_t byte = 0; byte < first_.certainty.size(); ++byte) {
-      if (first_.certainty[byte] != Certainty::Exact || certainty_at(&second_, byte) != Certainty::Inexact) continue;
+      if (first_.certainty[byte] != Certainty::Exact || certainty_at(&second_, byte) != Certainty::Inexact ||
+          has_lost_track(&second_, byte))
+        continue;
       // The sign of a zero depends on how it was computed.
       const Range* zero = range_at(&second_, number_around(second_, byte).offset * 8);
-      if (zero == nullptr || zero->low != zero->high) return byte;
+      if (zero == nullptr || zero->high - zero->low >= std::numeric_limits<float>::min()) return byte;
     }
     for (const Range& range : first_.ranges) {
+      if (has_lost_track(&second_, range.first_byte())) continue;
       const Range now = allowed_by(&second_, range).value_or(Range{.high = HUGE_VAL});
-      if (now.high - now.low > kToleratedWidening * (range.high - range.low)) return range.first_byte();
+      if (now.high - now.low > kToleratedWidening * (range.high - range.low) + std::numeric_limits<float>::min())
+        return range.first_byte();
     }
     return std::nullopt;
   }
 
  private:
   bool wants_same_bits() const { return strictness_ >= Strictness::DefinedBytes; }
+
+  bool heeds_referee(size_t byte) const {
+    return referee_ != nullptr && !(strictness_ == Strictness::Refines && has_lost_track(referee_, byte));
+  }
 
   std::vector<Range> bounded_places() const {
     std::vector<Range> places;
@@ -126,7 +137,7 @@ class OutputComparer {
 
   std::optional<Range> expected_at(const Range& place) const {
     std::optional<Range> expected = allowed_by(&first_, place);
-    if (!expected || referee_ == nullptr) return expected;
+    if (!expected || !heeds_referee(place.first_byte())) return expected;
     const std::optional<Range> second_opinion = allowed_by(referee_, place);
     if (!second_opinion) return std::nullopt;
     // A driver's own value may be anywhere in the referee's range, which says only how far another can be from it.
@@ -167,7 +178,8 @@ class OutputComparer {
 
   void compare_byte(size_t byte) {
     const Certainty loosest = wants_same_bits() ? Certainty::Inexact : Certainty::Exact;
-    const Output* doubter = certainty_at(referee_, byte) > certainty_at(&first_, byte) ? referee_ : &first_;
+    const Output* doubter =
+        heeds_referee(byte) && certainty_at(referee_, byte) > certainty_at(&first_, byte) ? referee_ : &first_;
     const Certainty actual = certainty_at(&second_, byte);
     const bool is_lost =
         actual == Certainty::Undefined && judge_ != &second_ && cause_at(&second_, byte) != Cause::NotCaptured;

@@ -12,7 +12,7 @@ enum class Strictness : uint8_t {
   // Only what Vulkan pins down for both runs: exact bytes, and inexact numbers within their bounds.
   WithinBounds,
   // The same, for a compiler's output in the interpreter. That run is one way in which the output may go, so the first
-  // must allow it, even where the output leaves more open.
+  // must allow it, even where the output leaves more open. The referee is the variant that was compiled.
   Refines,
   // For an original and its variant in the interpreter, whose own choices are repeatable.
   DefinedBytes,

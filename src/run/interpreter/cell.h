@@ -39,7 +39,10 @@ constexpr bool is_doubtful(Mark mark) { return (mark & kDoubtful) != 0; }
 // The mark of a value that is computed from two others, and has no bounds.
 constexpr Mark merged(Mark a, Mark b = 0) {
   if (!is_doubtful(a | b)) return 0;
-  if (!is_undefined(a | b)) return inexact_mark(std::max({cause_of(a), cause_of(b), Cause::Precision}));
+  if (!is_undefined(a | b)) {
+    const Cause cause = std::max(cause_of(a), cause_of(b));
+    return inexact_mark(cause < Cause::Precision ? Cause::Bits : cause);
+  }
   const Mark gravest = cause_of(a) >= cause_of(b) ? a : b;
   return cause_of(gravest) == Cause::Unwritten ? undefined_mark(Cause::Uninitialised, payload_of(gravest)) : gravest;
 }

@@ -10,8 +10,6 @@
 namespace morph::run::interpreter {
 namespace {
 
-constexpr Mark kOpenChannel = inexact_mark(Cause::Precision);
-
 bool is_normalised(ChannelKind kind) { return kind == ChannelKind::Unorm || kind == ChannelKind::Snorm; }
 
 // Whether a float channel holds a value that converts the same way everywhere.
@@ -43,7 +41,7 @@ const Op* pack_word(const Op& op, Invocation& self) {
   Cell word;
   for (uint32_t lane = 0; lane < op.d; ++lane) {
     const Cell channel = packed(kind, width, self.cells[op.a + lane]);
-    Mark mark = channel.mark == kSignOpen ? kOpenChannel : channel.mark;
+    Mark mark = channel.mark == kSignOpen ? inexact_mark(Cause::Bits) : channel.mark;
     if (is_inexact(mark) && is_normalised(kind) && rounds_clearly(kind, width, Real(self.cells[op.a + lane], 32)))
       mark = 0;
     word = {word.bits | channel.bits << lane * width, 0, merged(word.mark, mark)};

@@ -52,16 +52,18 @@ const Op* insert_dynamic(const Op& op, Invocation& self) {
 
 constexpr uint16_t kFromFloat = 1;
 constexpr uint16_t kToFloat = 2;
-constexpr Mark kOpenBits = inexact_mark(Cause::Precision);
+// The error of the bits of a zero whose sign is open. No other is this small.
+constexpr float kErrorOfSign = std::numeric_limits<float>::denorm_min();
 
 // The bits of a float keep its bounds.
 Cell reinterpreted_whole(const Op& op, Cell cell) {
+  if ((op.variant & kToFloat) != 0 && cell.bound == kErrorOfSign) return {cell.bits, 0, kSignOpen};
   if (is_doubtful(cell.mark)) return is_undefined(cell.mark) ? Cell{cell.bits, 0, merged(cell.mark)} : cell;
   if (op.variant == 0) return cell;
   const Mark mark = mark_of_bits(cell, op.width);
   if (mark != kSignOpen) return {cell.bits, 0, mark};
   if (op.variant != kFromFloat) return {cell.bits, 0, cell.mark & kSignOpen};
-  return {cell.bits, std::numeric_limits<float>::min(), inexact_mark(Cause::Rounding)};
+  return {cell.bits, kErrorOfSign, inexact_mark(Cause::Rounding)};
 }
 
 const Op* reinterpret(const Op& op, Invocation& self) {
@@ -79,9 +81,10 @@ const Op* reinterpret(const Op& op, Invocation& self) {
       const Cell& from = self.cells[op.a + bit / op.operand_width];
       const Mark mark = (op.variant & kFromFloat) != 0 ? mark_of_bits(from, op.operand_width) : from.mark;
       result.bits |= (from.bits >> bit % op.operand_width & width_mask(piece)) << filled;
-      result.mark = merged(result.mark, mark == kSignOpen ? kOpenBits : mark);
+      result.mark = merged(result.mark, mark == kSignOpen ? inexact_mark(Cause::Bits) : mark);
     }
-    if ((op.variant & kToFloat) != 0 && is_fragile(result.bits, op.width)) result.mark = merged(result.mark, kOpenBits);
+    if ((op.variant & kToFloat) != 0 && is_fragile(result.bits, op.width))
+      result.mark = merged(result.mark, inexact_mark(Cause::Precision));
     self.cells[op.result + index] = result;
   }
   return &op + 1;

@@ -67,7 +67,9 @@ const Op* precise_arithmetic(const Op& op, Invocation& self) {
     Real y(b, op.width);
     x.span = std::abs(x.value);
     y.span = std::abs(y.value);
+    x.terms = y.terms = 1;
     Real result = op.variant == spv::OpFMul ? x * y : op.variant == spv::OpFSub ? x - y : x + y;
+    result.terms = 1;
     if (result.error != 0) result.span = std::abs(result.value);
     self.cells[op.result + lane] = pinned_result(op, a, b, rules).value_or(result.cell(op.origin));
   }

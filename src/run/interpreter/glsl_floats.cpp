@@ -42,8 +42,10 @@ Real log2_of(const Real& a) {
 Real power(const Real& base, const Real& exponent) {
   const Real result = base.giving(std::pow(base.value, exponent.value)).involving(exponent);
   if (base.value > 0) return inheriting(result.value, exp2_of(exponent * log2_of(base)));
+  // The formula has no logarithm for a zero, and devices take that of the least normal number or less.
+  const double least = base.format().smallest_normal;
   const bool is_zero = base.error == 0 && exponent.low() > 0;
-  return result.with_error(is_zero ? base.format().smallest_normal : kUnbounded)
+  return result.with_error(is_zero ? 2 * std::pow(least, exponent.low()) + least : kUnbounded)
       .undefined_if(base.value < 0 || (base.value == 0 && exponent.value <= 0));
 }
 

@@ -18,6 +18,10 @@ constexpr int kDoubleBias = 1023;
 constexpr FloatFormat kRelaxedFormat = {11, 13, 0x1p-14, 0x1p-10, 0x1p14};
 // We round to the nearest and an implementation in either direction, so the two can be more than one unit apart.
 constexpr double kUlpsOfRounding = 2;
+// A mark's payload holds the grain, or the upper half of the span as a float, and above that the terms after the first.
+constexpr uint32_t kTermsShift = 15;
+constexpr uint32_t kBelowTerms = (1U << kTermsShift) - 1;
+constexpr uint32_t kMostTerms = 512;
 
 int exponent_of(double value) {
   return static_cast<int>(std::bit_cast<uint64_t>(value) >> kDoubleFractionBits & 0x7ff) - kDoubleBias;
@@ -62,6 +66,7 @@ Real combined(const Real& a, const Real& b, double value, double span, int grain
   result.is_relaxed |= b.is_relaxed;
   result.value = value;
   result.span = span;
+  result.terms = 1;
   result.grain = std::clamp(grain, -kGrainOfZero, kGrainOfZero);
   result.error = error;
   result.sign_open = value == 0 && (span != 0 || may_be_negative(a) || may_be_negative(b));
@@ -118,13 +123,15 @@ Real::Real(const Cell& cell, uint32_t bits, bool relaxed)
     undefined = merged(cell.mark);
   } else if (cell.has_bounds()) {
     error += cell.bound;
-    span = std::max<double>(span, std::bit_cast<float>(payload_of(cell.mark) << 7));
+    span = std::max<double>(span, std::bit_cast<float>((payload_of(cell.mark) & kBelowTerms) << 16));
+    terms += payload_of(cell.mark) >> kTermsShift;
   } else if (is_inexact(cell.mark)) {
     error = kUnbounded;
     doubt = std::max(doubt, cause_of(cell.mark));
   } else if (cell.bound != 0) {
     span = cell.bound;
-    grain = static_cast<int>(payload_of(cell.mark)) - kGrainOfZero;
+    grain = static_cast<int>(payload_of(cell.mark) & kBelowTerms) - kGrainOfZero;
+    terms += payload_of(cell.mark) >> kTermsShift;
   }
 }
 
@@ -132,14 +139,15 @@ Cell Real::cell(uint32_t origin) const {
   // Every NaN is the same one, so that the order of operands never shows.
   const uint64_t bits = float_bits(std::isnan(value) ? std::numeric_limits<double>::quiet_NaN() : value, width);
   if (undefined != 0) return {bits, 0, payload_of(undefined) == 0 ? undefined | origin << kPayloadShift : undefined};
+  const Mark later_terms = (std::min(terms, kMostTerms) - 1) << (kTermsShift + kPayloadShift);
   if (error == 0) {
     return {bits, rounded_up(span),
-            static_cast<Mark>(grain + kGrainOfZero) << kPayloadShift | (sign_open ? kSignOpen : 0)};
+            static_cast<Mark>(grain + kGrainOfZero) << kPayloadShift | later_terms | (sign_open ? kSignOpen : 0)};
   }
   if (!std::isfinite(rounded_up(span + error))) return {bits, 0, inexact_mark(doubt)};
-  const Mark short_span = std::bit_cast<Mark>(static_cast<float>(span)) >> 7;
+  const Mark short_span = std::bit_cast<Mark>(static_cast<float>(span)) >> 16;
   return {bits, rounded_up(error),
-          inexact_mark(is_relaxed ? Cause::Relaxed : Cause::Rounding) | short_span << kPayloadShift};
+          inexact_mark(is_relaxed ? Cause::Relaxed : Cause::Rounding) | short_span << kPayloadShift | later_terms};
 }
 
 FloatFormat Real::format() const { return is_relaxed ? kRelaxedFormat : float_format(width); }
@@ -184,7 +192,11 @@ Real operator+(const Real& a, const Real& b) {
     result.value = a.value + b.value;
     return result;
   }
-  return combined(a, b, a.value + b.value, a.span + b.span, std::min(a.grain, b.grain), a.error + b.error);
+  Real sum = combined(a, b, a.value + b.value, a.span + b.span, std::min(a.grain, b.grain), a.error + b.error);
+  sum.terms = std::max((a.span != 0 ? a.terms : 0) + (b.span != 0 ? b.terms : 0), 1U);
+  if (sum.error == 0) return sum;
+  // The further terms of each side may now be added to the other side one by one.
+  return sum.with_error(kUlpsOfRounding * sum.format().ulp * ((a.terms - 1) * b.span + (b.terms - 1) * a.span));
 }
 
 Real operator*(const Real& a, const Real& b) {

@@ -33,6 +33,8 @@ struct Real {
   // How far another implementation's value may be from ours. 0 if it is exact.
   double error = 0;
   int grain = 0;
+  // How many numbers it is the sum of. Regrouped, each of them may be rounded at the size of the whole.
+  uint32_t terms = 1;
   // 0 if it is defined.
   Mark undefined = 0;
   uint8_t width = 32;

@@ -68,6 +68,31 @@ TEST_F(Bounds, TheySurviveRegroupingOnWideValues) {
   }
 }
 
+TEST_F(Bounds, ALongSumMayStartFromItsLargestTerm) {
+  const auto summing = [](const std::string& first, const std::string& last) {
+    return compute("float sum = " + first + "; for (int i = 0; i < 200; ++i) sum += f[me + 4] * 1e-4; f[me] = sum + " +
+                   last + ";");
+  };
+  EXPECT_FALSE(is_seen(summing("0.0", "1.0"), summing("1.0", "0.0")));
+  EXPECT_TRUE(is_seen(summing("0.0", "1.0"), summing("1.001", "0.0")));
+}
+
+TEST_F(Bounds, APowerOfZeroMayBeThatOfTheLeastNormalNumber) {
+  EXPECT_FALSE(is_seen(formula("pow(x - x, 0.8)"), formula("exp2(-127.0 * 0.8)")));
+  EXPECT_TRUE(is_seen(formula("pow(x - x, 0.8)"), formula("1e-20")));
+}
+
+TEST_F(Bounds, AVariantThatTakesAFloatsBitsApartExcusesNothing) {
+  const Module original = formula("x / 3.0");
+  const Inputs inputs = make_inputs(original);
+  const Outcome expected = interpret(original, inputs);
+  const Outcome variant = interpret(formula("intBitsToFloat(floatBitsToInt(x / 3.0) + me - me)"), inputs);
+  EXPECT_EQ(compare(expected, variant, inputs, Strictness::AsCertain).detail, "");
+  EXPECT_EQ(
+      compare(expected, interpret(formula("x / 4.0"), inputs), inputs, Strictness::Refines, &variant).different_bytes,
+      16U);
+}
+
 TEST_F(Bounds, AZeroWithAnOpenSignIsStillAZero) {
   EXPECT_TRUE(is_seen(formula("x - x"), formula("2.0")));
   EXPECT_FALSE(is_seen(formula("x - x"), formula("-0.0 * abs(x)")));
