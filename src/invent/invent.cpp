@@ -38,6 +38,7 @@ Invention invent(const Options& options) {
   program.sinks = &sinks;
   program.tables = &tables;
 
+  if (program.policy.has(Feature::MixedSigns)) program.use(Feature::MixedSigns);
   choose_invocations(program);
   describe_source(program);
   add_entry_point(program);

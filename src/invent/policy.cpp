@@ -64,7 +64,7 @@ Policy draw_policy(const Options& options, Random& random) {
   policy.signed_ints = random.pick({0U, 30U, 50U, 70U, 100U});
   policy.small_ints = random.pick({10U, 40U, 80U});
   policy.ragged_floats = random.pick({0U, 0U, 10U, 50U});
-  policy.mixed_signs = random.pick({0U, 0U, 15U, 50U});
+  policy.mixed_signs = policy.has(MixedSigns) ? random.pick({0U, 15U, 50U}) : 0;
   policy.constants = random.pick({10U, 20U, 20U, 35U, 35U, 50U, 85U});
   policy.repeats = random.pick({2U, 5U, 15U});
   policy.dynamic_indices = random.pick({10U, 50U, 90U});

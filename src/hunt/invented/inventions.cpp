@@ -17,6 +17,13 @@ bool is_added_by_steps(const invent::FeatureRow& row) {
   return row.capability && std::ranges::count(kAddableCapabilities, *row.capability) != 0;
 }
 
+// A large one more often meets a known bug, which hides any other. A driver's time also grows faster than the size.
+uint32_t draw_size(Random& random, const TargetSpec& target) {
+  const uint32_t least =
+      target.is_driver() ? random.pick({60U, 60U, 120U, 250U}) : random.pick({100U, 100U, 200U, 400U});
+  return random.between(least, 2 * least);
+}
+
 Shader shader_from(invent::Invention invention, uint64_t seed) {
   const std::string name = invent::invention_name(seed, invention.stage);
   Original original = make_original(name, std::move(invention.words), invention.validator);
@@ -65,6 +72,7 @@ InventedTest Inventions::test(Target& target, uint64_t seed, const ValidatorSett
   invent::Invention invention = invent::invent({.seed = seed,
                                                 .allowed = allowed_in(stage, target, validator),
                                                 .stage = stage,
+                                                .instructions = draw_size(random, target.spec()),
                                                 .feature_percents = rates_.percents()});
   const invent::FeatureSet used = invention.features;
   const bool is_legal = !used.has(invent::Feature::BeforeLegalisation);

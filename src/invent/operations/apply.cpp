@@ -167,7 +167,8 @@ Value* instantiate(Program& program, const Operation& row, Signature signature, 
     const bool is_seed = seed.value != nullptr && seed.slot == operands.size();
     const Type* operand_type = is_seed ? seed.value->type : signature.resolve(program, slot);
     if (operand_type == nullptr) return nullptr;
-    const bool is_free = slot.sign == Slot::Sign::Either && program.random.percent(program.policy.mixed_signs);
+    const bool is_free = slot.sign != Slot::Sign::Same && slot.sign != Slot::Sign::Unsigned &&
+                         program.random.percent(program.policy.mixed_signs);
     const Wish wish{operand_type, range_of(slot, type), trust_for(row, slot, trust), is_free};
     operands.push_back(is_seed ? fitted(program, taken(program, seed.value), wish)
                                : choose_operand(program, row, wish, operands));
@@ -221,9 +222,10 @@ Value* add_operation(Program& program) {
     const Operation& row = draw_operation(program);
     const size_t index = program.random.coin() ? 0 : program.random.below(row.operands.size());
     const Slot& slot = row.operands[index];
-    Signature signature;
+    Signature signature(program.policy);
     Value* seed = recent(program, [&](const Value& value) {
-      return value.is_unseen && value.trust <= trust_for(row, slot, trust) && Signature().bind(slot, value.type);
+      return value.is_unseen && value.trust <= trust_for(row, slot, trust) &&
+             Signature(program.policy).bind(slot, value.type);
     });
     if (seed != nullptr) signature.bind(slot, seed->type);
     if (seed != nullptr || draw == kDraws || program.random.percent(30)) {
@@ -236,7 +238,7 @@ Value* operation_giving(Program& program, const Type* type, Trust trust) {
   constexpr uint32_t kDraws = 40;
   for (uint32_t draw = 0; draw < kDraws; ++draw) {
     const Operation& row = draw_operation(program);
-    Signature signature;
+    Signature signature(program.policy);
     if (row.second_result || (row.has(Operation::Unbounded) && trust != Trust::Loose)) continue;
     if (signature.bind(row.result, type)) return instantiate(program, row, signature, type, trust, {});
   }

@@ -71,8 +71,8 @@ std::vector<Operation> integer_operations() {
   using I = Integer;
   constexpr Range kNotZero = Range::integers(1, -1);
   // Vulkan leaves a remainder open if either operand is negative.
-  constexpr Slot kNatural = kInt.in({}, SignedMaximum);
-  constexpr Slot kPositive = kInt.in(kNotZero, SignedMaximum);
+  constexpr Slot kNatural = kAsSigned.in({}, SignedMaximum);
+  constexpr Slot kPositive = kAsSigned.in(kNotZero, SignedMaximum);
   constexpr Slot kShift = kInt.of(Any).in({}, BelowWidth);
   constexpr Slot kWord = kInt.of(Only32);
   constexpr Slot kSameWord = kSameInt.of(Only32);
@@ -91,9 +91,9 @@ std::vector<Operation> integer_operations() {
       {OpSNegate, 16, kInt, {kInt}, on_integers([](I a) { return 0 - a.u; })},
       {OpUDiv, 20, kUint, {kUint, kUint.in(kNotZero)}, on_integers([](I a, I b) { return a.u / b.u; })},
       {OpUMod, 16, kUint, {kUint, kUint.in(kNotZero)}, on_integers([](I a, I b) { return a.u % b.u; })},
-      {OpSDiv, 16, kInt, {kInt, kInt.in(kNotZero)}, on_integers([](I a, I b) { return signed_quotient(a, b); }), Partial},
-      {OpSRem, 5, kInt, {kNatural, kPositive}, on_integers([](I a, I b) { return a.u % b.u; })},
-      {OpSMod, 5, kInt, {kNatural, kPositive}, on_integers([](I a, I b) { return a.u % b.u; })},
+      {OpSDiv, 16, kAsSigned, {kAsSigned, kAsSigned.in(kNotZero)}, on_integers([](I a, I b) { return signed_quotient(a, b); }), Partial},
+      {OpSRem, 5, kAsSigned, {kNatural, kPositive}, on_integers([](I a, I b) { return a.u % b.u; })},
+      {OpSMod, 5, kAsSigned, {kNatural, kPositive}, on_integers([](I a, I b) { return a.u % b.u; })},
       {OpIAddCarry, 3, kUint, {kUint, kUint}, in_two_halves([](I a, I b) { return Unsigned128{a.u} + b.u; }), 0, kUint},
       {OpISubBorrow, 3, kUint, {kUint, kUint},
        in_two_halves([](I a, I b) { return (Unsigned128{a.u < b.u ? 2U : 0U} << a.width) + a.u - b.u; }), 0, kUint},
@@ -106,8 +106,8 @@ std::vector<Operation> integer_operations() {
       {OpBitwiseOr, 22, kInt, {kInt, kInt}, on_integers([](I a, I b) { return a.u | b.u; })},
       {OpBitwiseXor, 16, kInt, {kInt, kInt}, on_integers([](I a, I b) { return a.u ^ b.u; })},
       {OpShiftLeftLogical, 25, kInt, {kInt, kShift}, on_integers([](I a, I by) { return a.u << by.u; })},
-      {OpShiftRightLogical, 22, kInt, {kInt, kShift}, on_integers([](I a, I by) { return a.u >> by.u; })},
-      {OpShiftRightArithmetic, 14, kInt, {kInt, kShift}, on_integers([](I a, I by) { return a.s >> by.u; })},
+      {OpShiftRightLogical, 22, kAsUnsigned, {kAsUnsigned, kShift}, on_integers([](I a, I by) { return a.u >> by.u; })},
+      {OpShiftRightArithmetic, 14, kAsSigned, {kAsSigned, kShift}, on_integers([](I a, I by) { return a.s >> by.u; })},
       {OpBitFieldInsert, 4, kSameWord, {kSameWord, kSameWord, kHalfway, kHalfway}, insert},
       {OpBitFieldInsert, 1, kSameWord, {kSameWord, kSameWord, kToHalfway, kToTop}, insert},
       {OpBitFieldInsert, 1, kSameWord, {kSameWord, kSameWord, kToTop, kToHalfway}, insert},
@@ -123,29 +123,29 @@ std::vector<Operation> integer_operations() {
       {GLSLstd450FindUMsb, 4, kWord, {kWord}, on_integers([](I a) { return top_bit(a.u); })},
       {GLSLstd450FindSMsb, 4, kWord, {kWord}, on_integers([](I a) { return top_bit(static_cast<uint64_t>(a.s < 0 ? ~a.s : a.s)); })},
 
-      {GLSLstd450SAbs, 6, kInt, {kInt}, on_integers([](I a) { return a.s >= 0 ? a.u : 0 - a.u; })},
-      {GLSLstd450SSign, 4, kInt, {kInt}, on_integers([](I a) { return (a.s > 0 ? 1 : 0) - (a.s < 0 ? 1 : 0); })},
-      {GLSLstd450UMin, 7, kInt, {kInt, kInt}, on_integers([](I a, I b) { return a.u < b.u ? a.u : b.u; }), Compares},
-      {GLSLstd450UMax, 6, kInt, {kInt, kInt}, on_integers([](I a, I b) { return a.u > b.u ? a.u : b.u; }), Compares},
-      {GLSLstd450SMin, 6, kInt, {kInt, kInt}, on_integers([](I a, I b) { return a.s < b.s ? a.s : b.s; }), Compares},
-      {GLSLstd450SMax, 6, kInt, {kInt, kInt}, on_integers([](I a, I b) { return a.s > b.s ? a.s : b.s; }), Compares},
-      {GLSLstd450UClamp, 3, kInt, {kInt, kInt.in(Range::integers(0, 15)), kInt.in(Range::integers(15, -1))},
+      {GLSLstd450SAbs, 6, kAsSigned, {kAsSigned}, on_integers([](I a) { return a.s >= 0 ? a.u : 0 - a.u; })},
+      {GLSLstd450SSign, 4, kAsSigned, {kAsSigned}, on_integers([](I a) { return (a.s > 0 ? 1 : 0) - (a.s < 0 ? 1 : 0); })},
+      {GLSLstd450UMin, 7, kAsUnsigned, {kAsUnsigned, kAsUnsigned}, on_integers([](I a, I b) { return a.u < b.u ? a.u : b.u; }), Compares},
+      {GLSLstd450UMax, 6, kAsUnsigned, {kAsUnsigned, kAsUnsigned}, on_integers([](I a, I b) { return a.u > b.u ? a.u : b.u; }), Compares},
+      {GLSLstd450SMin, 6, kAsSigned, {kAsSigned, kAsSigned}, on_integers([](I a, I b) { return a.s < b.s ? a.s : b.s; }), Compares},
+      {GLSLstd450SMax, 6, kAsSigned, {kAsSigned, kAsSigned}, on_integers([](I a, I b) { return a.s > b.s ? a.s : b.s; }), Compares},
+      {GLSLstd450UClamp, 3, kAsUnsigned, {kAsUnsigned, kAsUnsigned.in(Range::integers(0, 15)), kAsUnsigned.in(Range::integers(15, -1))},
        on_integers([](I x, I low, I high) { return held_between(x.u, low.u, high.u); })},
-      {GLSLstd450SClamp, 5, kInt, {kInt, kInt.in(Range::integers(-100, 5)), kInt.in(Range::integers(5, 0), SignedMaximum)},
+      {GLSLstd450SClamp, 5, kAsSigned, {kAsSigned, kAsSigned.in(Range::integers(-100, 5)), kAsSigned.in(Range::integers(5, 0), SignedMaximum)},
        on_integers([](I x, I low, I high) { return held_between(x.s, low.s, high.s); })},
-      {OpUConvert, 25, kUint, {kInt.of(OtherThanMain)}, on_integers([](I a) { return a.u; })},
-      {OpSConvert, 25, kInt, {kInt.of(OtherThanMain)}, on_integers([](I a) { return a.s; })},
+      {OpUConvert, 25, kUint, {kAsUnsigned.of(OtherThanMain)}, on_integers([](I a) { return a.u; })},
+      {OpSConvert, 25, kAsSigned, {kAsSigned.of(OtherThanMain)}, on_integers([](I a) { return a.s; })},
 
       {OpIEqual, 16, kBool, {kInt, kInt}, on_integers([](I a, I b) { return a.u == b.u; }), Compares},
       {OpINotEqual, 10, kBool, {kInt, kInt}, on_integers([](I a, I b) { return a.u != b.u; }), Compares},
-      {OpULessThan, 16, kBool, {kInt, kInt}, on_integers([](I a, I b) { return a.u < b.u; }), Compares},
-      {OpULessThanEqual, 5, kBool, {kInt, kInt}, on_integers([](I a, I b) { return a.u <= b.u; }), Compares},
-      {OpUGreaterThan, 14, kBool, {kInt, kInt}, on_integers([](I a, I b) { return a.u > b.u; }), Compares},
-      {OpUGreaterThanEqual, 9, kBool, {kInt, kInt}, on_integers([](I a, I b) { return a.u >= b.u; }), Compares},
-      {OpSLessThan, 11, kBool, {kInt, kInt}, on_integers([](I a, I b) { return a.s < b.s; }), Compares},
-      {OpSLessThanEqual, 7, kBool, {kInt, kInt}, on_integers([](I a, I b) { return a.s <= b.s; }), Compares},
-      {OpSGreaterThan, 7, kBool, {kInt, kInt}, on_integers([](I a, I b) { return a.s > b.s; }), Compares},
-      {OpSGreaterThanEqual, 5, kBool, {kInt, kInt}, on_integers([](I a, I b) { return a.s >= b.s; }), Compares},
+      {OpULessThan, 16, kBool, {kAsUnsigned, kAsUnsigned}, on_integers([](I a, I b) { return a.u < b.u; }), Compares},
+      {OpULessThanEqual, 5, kBool, {kAsUnsigned, kAsUnsigned}, on_integers([](I a, I b) { return a.u <= b.u; }), Compares},
+      {OpUGreaterThan, 14, kBool, {kAsUnsigned, kAsUnsigned}, on_integers([](I a, I b) { return a.u > b.u; }), Compares},
+      {OpUGreaterThanEqual, 9, kBool, {kAsUnsigned, kAsUnsigned}, on_integers([](I a, I b) { return a.u >= b.u; }), Compares},
+      {OpSLessThan, 11, kBool, {kAsSigned, kAsSigned}, on_integers([](I a, I b) { return a.s < b.s; }), Compares},
+      {OpSLessThanEqual, 7, kBool, {kAsSigned, kAsSigned}, on_integers([](I a, I b) { return a.s <= b.s; }), Compares},
+      {OpSGreaterThan, 7, kBool, {kAsSigned, kAsSigned}, on_integers([](I a, I b) { return a.s > b.s; }), Compares},
+      {OpSGreaterThanEqual, 5, kBool, {kAsSigned, kAsSigned}, on_integers([](I a, I b) { return a.s >= b.s; }), Compares},
 
       {OpLogicalNot, 10, kBool, {kBool}, on_integers([](I a) { return a.u == 0; })},
       {OpLogicalAnd, 12, kBool, {kBool, kBool}, on_integers([](I a, I b) { return a.u & b.u; })},

@@ -55,7 +55,7 @@ Value* with_float(Program& program, Operation::Code code, Value* value, double n
 Value* narrowed(Program& program, Value* value, uint64_t extent, uint64_t largest) {
   const bool is_unsigned = !value->type->element().is_signed;
   const uint64_t mask = std::bit_floor(extent + 1) - 1;
-  switch (program.random.below(6)) {
+  switch (is_unsigned || program.policy.has(Feature::MixedSigns) ? program.random.below(6) : 5) {
     case 0:
       return with_integer(program, spv::OpShiftRightLogical, value,
                           static_cast<uint64_t>(std::countl_zero(mask) - std::countl_zero(largest)));
@@ -234,8 +234,8 @@ Value* condition(Program& program) {
   Value* number = recent(program, is_candidate);
   if (number == nullptr) number = read_varying_input(program, program.numeric(draw_element(program, Kind::Int)));
   // An equality with one of its numbers holds at some points and, as it varies, fails at others.
-  const spv::Op test = random.pick({spv::OpIEqual, spv::OpINotEqual, spv::OpULessThan, spv::OpSLessThan,
-                                    spv::OpUGreaterThan, spv::OpSGreaterThanEqual});
+  const spv::Op less = number->type->element().is_signed ? spv::OpSLessThan : spv::OpULessThan;
+  const spv::Op test = random.pick({spv::OpIEqual, spv::OpINotEqual, less, less});
   return operate(program, test, boolean, {number, constant_near(program, number, number->type)});
 }
 

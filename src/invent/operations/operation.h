@@ -15,7 +15,8 @@ namespace morph::invent {
 // The type of a result or an operand. Slots of one row that name the same width, sign or extent agree on it.
 struct Slot {
   enum class Width : uint8_t { Main, MainUpTo32, OtherThanMain, Any, Only32, Only64 };
-  enum class Sign : uint8_t { Either, Same, Unsigned };
+  // The last two are as Either, unless the shader keeps to the signs that a front end would write.
+  enum class Sign : uint8_t { Either, Same, Unsigned, ReadAsSigned, ReadAsUnsigned };
   // Lanes is 1 to 4. N, M and K are 2 to 4.
   enum class Extent : uint8_t { One, Two, Three, Four, Lanes, N, M, K };
   // An upper end for the range, which depends on the width of the row's result.
@@ -42,6 +43,8 @@ constexpr Slot kBool{Kind::Bool};
 constexpr Slot kInt{Kind::Int};
 constexpr Slot kSameInt{Kind::Int, Slot::Width::Main, Slot::Sign::Same};
 constexpr Slot kUint{Kind::Int, Slot::Width::Main, Slot::Sign::Unsigned};
+constexpr Slot kAsSigned{Kind::Int, Slot::Width::Main, Slot::Sign::ReadAsSigned};
+constexpr Slot kAsUnsigned{Kind::Int, Slot::Width::Main, Slot::Sign::ReadAsUnsigned};
 constexpr Slot kFloat{Kind::Float};
 
 constexpr size_t kMostOperands = 4;

@@ -19,6 +19,12 @@ uint32_t pick_where(Random& random, std::vector<uint32_t> choices, Fits fits) {
 
 }  // namespace
 
+std::optional<bool> Signature::required_sign(const Slot& slot) const {
+  if (slot.sign == Slot::Sign::Unsigned) return false;
+  if (mixes_signs_ || slot.sign < Slot::Sign::ReadAsSigned) return std::nullopt;
+  return slot.sign == Slot::Sign::ReadAsSigned;
+}
+
 bool Signature::bind_width(const Slot& slot, uint32_t width) {
   uint32_t& main = widths_[static_cast<size_t>(slot.kind)];
   switch (slot.width) {
@@ -42,7 +48,7 @@ bool Signature::bind_extent(Slot::Extent extent, uint32_t size) {
 bool Signature::bind(const Slot& slot, const Type* type) {
   const Element element = type->element();
   if (type->is_aggregate() || element.kind != slot.kind) return false;
-  if (slot.sign == Slot::Sign::Unsigned && element.is_signed) return false;
+  if (required_sign(slot) == !element.is_signed) return false;
   Signature bound = *this;
   if (!bound.bind_width(slot, element.width) || !bound.bind_extent(slot.rows, type->rows) ||
       !bound.bind_extent(slot.columns, type->columns)) {
@@ -85,9 +91,11 @@ uint32_t Signature::resolve_extent(Program& program, Slot::Extent extent) {
 const Type* Signature::resolve(Program& program, const Slot& slot) {
   Element element{slot.kind, resolve_width(program, slot)};
   if (element.width == 0) return nullptr;
-  if (slot.kind == Kind::Int && slot.sign != Slot::Sign::Unsigned) {
+  if (const auto sign = required_sign(slot)) {
+    is_signed_ = element.is_signed = *sign;
+  } else if (slot.kind == Kind::Int) {
     if (!is_signed_) is_signed_ = program.random.percent(program.policy.signed_ints);
-    const bool differs = slot.sign == Slot::Sign::Either && program.random.percent(program.policy.mixed_signs);
+    const bool differs = slot.sign != Slot::Sign::Same && program.random.percent(program.policy.mixed_signs);
     element.is_signed = *is_signed_ != differs;
   }
   const uint32_t rows = resolve_extent(program, slot.rows);

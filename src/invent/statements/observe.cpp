@@ -87,7 +87,8 @@ class Observer {
       add_piece(sort, program_.emit(spv::OpUConvert, words, {upper}), type->rows);
       id = program_.emit(spv::OpUConvert, words, {id});
     } else if (element != kUint32) {
-      id = program_.emit(element.width == 32 ? spv::OpBitcast : spv::OpUConvert, words, {id});
+      const spv::Op widening = element.is_signed ? spv::OpSConvert : spv::OpUConvert;
+      id = program_.emit(element.width == 32 ? spv::OpBitcast : widening, words, {id});
     }
     add_piece(sort, id, type->rows);
   }
