@@ -163,8 +163,8 @@ bool add_stepped_pointer(Program& program) {
            !each.type->has_matrix();
   });
   if (variable == nullptr) {
-    const Type* element =
-        program.numeric(program.random.pick({kUint32, kInt32, kFloat32}), program.random.pick(program.policy.lanes));
+    const uint32_t lanes = program.random.pick(program.policy.lanes);
+    const Type* element = program.numeric(program.random.pick({kUint32, kInt32, kFloat32}), lanes);
     const Type* array = program.types.distinct(spv::OpTypeArray, std::vector(program.random.between(2, 4), element));
     variable = add_buffer_input(program, *draw_contents(program, array, kInvocationFrame));
     if (variable->storage != spv::StorageClassStorageBuffer)

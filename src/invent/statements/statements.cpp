@@ -40,7 +40,8 @@ bool add_movement(Program& program) {
   Random& random = program.random;
   const Type* type = draw_type(program);
   if (!type->is_scalar() && random.percent(35)) {
-    return extract(program, random.pick(type->parts), random.coin() ? Trust::Loose : Trust::Opaque) != nullptr;
+    const Trust trust = random.coin() ? Trust::Loose : Trust::Opaque;
+    return extract(program, random.pick(type->parts), trust) != nullptr;
   }
   if (type->is_scalar() && random.coin()) type = program.numeric(type->element(), draw_vector_lanes(program));
   const size_t row = std::max<size_t>(program.tables->producers.draw(random), 1);
