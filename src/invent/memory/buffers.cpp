@@ -11,6 +11,8 @@ namespace {
 constexpr uint32_t kPushConstantBytes = 128;
 constexpr uint32_t kUniformBufferBytes = 16384;
 constexpr uint32_t kMostRuntimeArrays = 2;
+// A reader of the inputs gives each column of a row-major matrix whole strides, and would make up what a buffer lacks.
+constexpr uint32_t kBytesAfterMatrix = 24;
 
 bool has_narrow_numbers(const Type* type) {
   return std::ranges::any_of(type->elements, [](Element element) { return element.width < 32; });
@@ -65,14 +67,16 @@ Variable* add_within(Program& program, Buffer& buffer, const Value& held, size_t
                             ? row
                             : lay_out_array(program, row, program.invocations(), buffer.rule, spv::OpTypeArray);
   // Three alignments cover the padding before it.
-  if (buffer.bytes.size() + whole.size + size_t{3} * whole.alignment > most_bytes) return nullptr;
+  if (buffer.bytes.size() + whole.size + size_t{3} * whole.alignment + kBytesAfterMatrix > most_bytes) return nullptr;
   return add_to(program, buffer, held, row, whole);
 }
 
 void declare_buffer(Program& program, Buffer& buffer) {
   if (buffer.block == nullptr) return;
   Writer& writer = program.writer;
-  buffer.bytes.resize((buffer.bytes.size() + 3) / 4 * 4);
+  const bool has_runtime_array = buffer.block->parts.back()->is(spv::OpTypeRuntimeArray);
+  const size_t tail = buffer.block->has_matrix() && !has_runtime_array ? kBytesAfterMatrix : 0;
+  buffer.bytes.resize((buffer.bytes.size() + tail + 3) / 4 * 4);
   for (const Id variable : buffer.variables) program.global_variable(buffer.storage, buffer.block, 0, variable);
   if (buffer.storage == spv::StorageClassPushConstant) {
     program.invention.inputs.push_constants = std::move(buffer.bytes);
