@@ -1,7 +1,6 @@
 #include "engine/shrink/step_graph.h"
 
 #include <algorithm>
-#include <numeric>
 #include <optional>
 #include <unordered_map>
 #include <utility>
@@ -10,20 +9,6 @@
 #include "log/fields.h"
 
 namespace morph {
-
-Subset united(const Subset& a, const Subset& b) {
-  Subset both;
-  std::ranges::set_union(a, b, std::back_inserter(both));
-  return both;
-}
-
-Subset without(const Subset& all, const Subset& removed) {
-  Subset rest;
-  std::ranges::set_difference(all, removed, std::back_inserter(rest));
-  return rest;
-}
-
-bool includes(const Subset& all, const Subset& some) { return std::ranges::includes(all, some); }
 
 StepGraph::StepGraph(State start, const Log& log) : start_(std::move(start)) {
   State state = start_;
@@ -56,11 +41,7 @@ StepGraph::StepGraph(State start, const Log& log) : start_(std::move(start)) {
   }
 }
 
-Subset StepGraph::all() const {
-  Subset subset(steps_.size());
-  std::iota(subset.begin(), subset.end(), 0);
-  return subset;
-}
+Subset StepGraph::all() const { return indices_below(steps_.size()); }
 
 pb::Transformation StepGraph::replace(uint32_t index, pb::Transformation step) {
   return std::exchange(steps_[index], std::move(step));

@@ -3,15 +3,9 @@
 #include <vector>
 
 #include "edit/state.h"
+#include "engine/search/subset.h"
 
 namespace morph {
-
-// Indices into a list of steps, ascending.
-using Subset = std::vector<uint32_t>;
-
-Subset united(const Subset& a, const Subset& b);
-Subset without(const Subset& all, const Subset& removed);
-bool includes(const Subset& all, const Subset& some);
 
 // A log's steps, with what each needs of the earlier ones. Replaying is far cheaper than testing, so this finds out by
 // replay what a test would otherwise have to.

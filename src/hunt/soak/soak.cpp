@@ -5,6 +5,7 @@
 #include "analysis/image_values.h"
 #include "base/error.h"
 #include "base/random.h"
+#include "engine/search/search.h"
 #include "ir/verifier.h"
 #include "kinds/registry.h"
 #include "log/fields.h"
@@ -112,19 +113,19 @@ class SoakRun {
     return true;
   }
 
-  // The shrinker's test sees only modules, and a fault may lie in the facts, so this cuts the log by itself.
-  void report(Log log, bool runs) {
-    const auto is_faulty = [&](const Log& trial) {
-      return judge(replay(original_, trial), runs).verdict == Agreement::Different;
+  // A fault may lie in the facts, so each candidate is judged with its state, which shrink() does not give.
+  void report(const Log& log, bool runs) {
+    const auto replayed = [&](const Subset& steps) {
+      Log part;
+      *part.mutable_provenance() = log.provenance();
+      for (const uint32_t index : steps) *part.add_transformation() = log.transformation(static_cast<int>(index));
+      return replay(original_, part);
     };
-    for (int chunk = (log.transformation_size() + 1) / 2; chunk > 0; chunk /= 2) {
-      for (int end = log.transformation_size(); end > 0; end = std::min(end - chunk, log.transformation_size())) {
-        Log trial = log;
-        trial.mutable_transformation()->DeleteSubrange(std::max(0, end - chunk), std::min(end, chunk));
-        if (is_faulty(trial)) log = replay(original_, trial).variant.log;
-      }
-    }
-    tally_.faults.push_back({options_.generate.seed, judge(replay(original_, log), runs).detail, log});
+    const Replay least =
+        replayed(needed_items(static_cast<size_t>(log.transformation_size()), [&](const Subset& steps) {
+          return judge(replayed(steps), runs).verdict == Agreement::Different;
+        }));
+    tally_.faults.push_back({options_.generate.seed, judge(least, runs).detail, least.variant.log});
   }
 
   void compare_on_driver(const Variant& variant) {
