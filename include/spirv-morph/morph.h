@@ -146,7 +146,7 @@ Variant replay(const Module& original, const Log& log, const ReplayOptions& opti
 
 // Shrinking
 
-// Whether a candidate still shows the bug. An exception ends the shrink, and passes to its caller.
+// Whether a candidate still shows the bug. An exception ends the search, and passes to its caller.
 using Test = std::function<bool(const Words& candidate)>;
 
 struct ShrinkOptions {
@@ -262,6 +262,31 @@ struct Comparison {
 // bound to saved inputs, as a hunt's may be, takes only those: others are an Error.
 Comparison compare(const Module& first, const Module& second, const Inputs& inputs,
                    const InterpretOptions& options = {});
+
+// Reducing
+
+struct ReduceOptions {
+  std::uint32_t max_tests = UINT32_MAX;
+  // A candidate shows the bug if any of this many calls says so.
+  std::uint32_t repeat = 1;
+  // For a wrong result: the test gets only candidates that have a result in the interpreter on these inputs. It is an
+  // Error if the module itself has none.
+  std::optional<Inputs> defined_on{};
+  // Called with the module and then with each better one.
+  std::function<void(const Module& best)> on_progress{};
+};
+
+struct ReduceResult {
+  // Nothing if the module does not show the bug.
+  std::optional<Module> best{};
+  std::uint32_t tests = 0;
+  // It reached max_tests.
+  bool stopped_early = false;
+};
+
+// Looks for the smallest valid module that still shows the bug. Unlike shrinking, it needs no log and changes the
+// module's result.
+ReduceResult reduce(const Module& module, const Test& test, const ReduceOptions& options = {});
 
 // Mutating, for coverage-guided fuzzers
 

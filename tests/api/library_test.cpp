@@ -200,5 +200,24 @@ TEST(Library, ThreadsGetWhatOneThreadDoes) {
   for (uint64_t seed = 0; seed < threads.size(); ++seed) EXPECT_TRUE(threads[seed].get() == work(seed)) << seed;
 }
 
+TEST(Library, ReducesAModuleWithNoLog) {
+  const Module variant = variant_with_copies(heap_sort(), 1).module;
+  std::size_t reports = 0;
+  const ReduceResult result =
+      reduce(variant, has_copy_object, {.on_progress = [&](const Module& /*best*/) { ++reports; }});
+  ASSERT_TRUE(result.best.has_value());
+  EXPECT_TRUE(has_copy_object(result.best->words()));
+  EXPECT_LT(result.best->words().size(), 70U);
+  EXPECT_GT(reports, 1U);
+  EXPECT_FALSE(reduce(heap_sort(), has_copy_object).best.has_value());
+
+  const Inputs inputs = Inputs::made_up(variant, {.size = 1});
+  const auto is_defined = [&](const Words& words) {
+    EXPECT_EQ(interpret(Module::from_words(words), inputs).status, Outcome::Status::Result);
+    return has_copy_object(words);
+  };
+  EXPECT_TRUE(reduce(variant, is_defined, {.max_tests = 15, .defined_on = inputs}).best.has_value());
+}
+
 }  // namespace
 }  // namespace spirv_morph
