@@ -78,10 +78,12 @@ set(interpreter _ZN5morph3run9interpretERKNS_6ModuleERKNS0_6InputsERKNS0_18Inter
 target_compile_definitions(spirv-morph-bench PRIVATE VALIDATOR_SYMBOL="${validator}" INTERPRETER_SYMBOL="${interpreter}")
 target_link_options(spirv-morph-bench PRIVATE LINKER:--wrap=${validator},--wrap=${interpreter})
 
-# The program looks for its shaders relative to itself, as it does when installed.
+# The program looks for its shaders and the listed bugs relative to itself, as it does when installed.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/spirv-morph)
-file(RELATIVE_PATH shaders ${PROJECT_BINARY_DIR}/share/spirv-morph ${PROJECT_SOURCE_DIR}/shaders)
-file(CREATE_LINK ${shaders} ${PROJECT_BINARY_DIR}/share/spirv-morph/shaders SYMBOLIC)
+foreach(folder shaders bugs)
+  file(RELATIVE_PATH source ${PROJECT_BINARY_DIR}/share/spirv-morph ${PROJECT_SOURCE_DIR}/${folder})
+  file(CREATE_LINK ${source} ${PROJECT_BINARY_DIR}/share/spirv-morph/${folder} SYMBOLIC)
+endforeach()
 
 include(cmake/install.cmake)
 

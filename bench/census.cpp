@@ -36,8 +36,9 @@ hunt::Observation Census::test(size_t shader, const Words& variant, Random& rand
   hunt::Observation seen = target_->test(variant, trial);
   if (!seen.is_failure() || seen.is_exhaustion() || ++times_blamed_[failure_name(seen, "")] > traces_) return seen;
   const double before = cpu_time().total();
-  if (soundness(*target_, *trial.shader, variant, seen).verdict == hunt::Verdict::Fine) {
-    const hunt::Blame blame = first_failing_pass(*target_, trial, variant, {trial.flags, seen});
+  const hunt::Probe probe(*target_, trial);
+  if (probe.soundness(variant, seen).verdict == hunt::Verdict::Fine) {
+    const hunt::Blame blame = first_failing_pass(probe, variant, {trial.flags, seen});
     if (!blame.seen.is_exhaustion()) failures_.insert(failure_name(blame.seen, blame.pass));
   }
   uncounted_seconds_ += cpu_time().total() - before;

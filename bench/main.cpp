@@ -38,7 +38,7 @@ struct Part {
   bool is_long = false;
 };
 
-constexpr std::array<Part, 10> kParts = {{{"generate", measure_generating},
+constexpr std::array<Part, 11> kParts = {{{"generate", measure_generating},
                                           {"invent", measure_inventing},
                                           {"replay", measure_replaying},
                                           {"scale", measure_scaling},
@@ -46,6 +46,7 @@ constexpr std::array<Part, 10> kParts = {{{"generate", measure_generating},
                                           {"hunt", measure_hunt_share},
                                           {"memory", measure_hunt_memory, true},
                                           {"agree", measure_agreement, true},
+                                          {"reduce", measure_reducing, true},
                                           {"search", measure_searching, true},
                                           {"failures", measure_failures, true}}};
 
@@ -88,7 +89,7 @@ int run_benchmarks(const std::vector<std::string>& arguments) {
     } else {
       fail(
           "usage: [--data FOLDER] [--runs N] [--seeds N] [--seconds N] [--keep FOLDER] "
-          "[generate] [invent] [replay] [scale] [shrink] [hunt] [memory] [agree] [search] [failures]");
+          "[generate] [invent] [replay] [scale] [shrink] [hunt] [memory] [agree] [reduce] [search] [failures]");
     }
   }
   find_shaders(setting);

@@ -56,6 +56,7 @@ Table measure_inventing(const Setting& setting);
 Table measure_scaling(const Setting& setting);
 Table measure_replaying(const Setting& setting);
 Table measure_shrinking(const Setting& setting);
+Table measure_reducing(const Setting& setting);
 Table measure_hunt_share(const Setting& setting);
 Table measure_hunt_memory(const Setting& setting);
 // Also prints each difference.

@@ -39,6 +39,7 @@ struct HuntArguments {
   std::string shard = "0/1";
   std::vector<std::string> stop_at;
   std::optional<Path> donors;
+  std::vector<Path> known;
   bool no_reduce = false;
   bool no_invent = false;
 };
@@ -103,6 +104,14 @@ void complete_options(HuntArguments& arguments) {
   if (options.targets.empty()) options.targets = hunt::installed_targets(arguments.limits);
   hunt::resolve_targets(options.targets);
   arguments.output.check(options.folder);
+  for (const Path& path : arguments.known) {
+    if (std::error_code missing; std::filesystem::equivalent(path, options.folder, missing)) {
+      fail("{}: a hunt cannot know its own findings; give it a new folder with -o", path.string());
+    }
+    const hunt::Collection known = hunt::read_collection(path, hunt::CarriedBugs::Included);
+    print_damage(known.damage);
+    std::ranges::copy(known.bugs, std::back_inserter(options.known));
+  }
 }
 
 // On standard error: one line that is rewritten on a terminal, and a line now and then anywhere else.
@@ -116,6 +125,7 @@ class HuntProgress {
   void show(const hunt::Results& results) {
     const std::lock_guard lock(mutex_);
     if (!std::exchange(has_started_, true)) introduce(results);
+    print_damage(std::span(results.damage).subspan(std::exchange(damage_shown_, results.damage.size())));
     if (*erase_ == '\0' && since_line_.seconds() < kSecondsBetweenPlainLines) return;
     since_line_ = {};
     const hunt::Tallies& tallies = results.tallies;
@@ -157,6 +167,7 @@ class HuntProgress {
   const char* erase_ = isatty(STDERR_FILENO) != 0 ? "\r\033[K" : "";
   std::mutex mutex_;
   bool has_started_ = false;
+  size_t damage_shown_ = 0;
   hunt::Stopwatch since_line_;
 };
 
@@ -165,7 +176,9 @@ hunt::Results hunt_with_progress(hunt::HuntOptions options) {
   options.on_progress = [&](const hunt::Results& results) { progress.show(results); };
   options.on_finding = [&](const hunt::Finding& finding) { progress.announce(finding); };
   options.interrupt = &catch_interrupts();
-  return hunt::hunt(options);
+  hunt::Results results = hunt::hunt(options);
+  progress.show(results);
+  return results;
 }
 
 int run_hunt(HuntArguments& arguments) {
@@ -179,12 +192,17 @@ int run_hunt(HuntArguments& arguments) {
     fmt::print(stderr, "Interrupted. The same command resumes the hunt.\n");
     return interrupt_status();
   }
-  const bool reduces = arguments.options.reduce && run::find_program("spirv-reduce");
   const auto is_unfinished = [&](const hunt::Finding& finding) {
-    return !finding.shrunk || (reduces && finding.awaits_reduction);
+    return !finding.shrunk || (arguments.options.reduce && finding.awaits_reduction);
   };
   if (std::ranges::any_of(results.findings, is_unfinished)) {
     fmt::print(stderr, "The time ran out while shrinking or reducing. The same command finishes that.\n");
+  }
+  // A target that was merely found on the machine need not suit the shaders.
+  const bool were_named = !arguments.targets.targets.empty() || !arguments.targets.config.empty();
+  for (const hunt::TargetSpec& target : arguments.options.targets) {
+    const std::string reason = results.untested_because(target.name);
+    if (status == 0 && were_named && !reason.empty()) fail("{} was not tested: {}", target.name, reason);
   }
   return status;
 }
@@ -207,6 +225,8 @@ Action hunt_command(Command& command) {
   command.option("--variants", arguments->variants, "N", "Ends after N variants on each target");
   command.option("--stop-at", arguments->stop_at, "VERDICT",
                  "Ends at the first finding of this sort, such as crash. Repeatable");
+  command.option("--known", arguments->known, "PATH",
+                 "Earlier results, or a folder of reproducers: those bugs are only counted. Repeatable");
   command.option("--seed", options.seed, "N", "Default: a random one, which is printed and stored");
   command.option("-j,--jobs", options.jobs, "N", "Variants to test at once");
   command.option("--shard", arguments->shard, "I/N", "Takes every Nth seed; I counts from 0 or from 1");
@@ -221,13 +241,14 @@ Action hunt_command(Command& command) {
                  "A folder or list of modules to copy functions from. Default: bundled and invented shaders");
   declare_allow(command, arguments->limits.allow, "what each target is known to take");
   command.option("--size", options.size, "N", "A fragment shader draws N by N pixels");
-  command.flag("--no-reduce", arguments->no_reduce, "Does not run spirv-reduce on findings");
+  command.flag("--no-reduce", arguments->no_reduce, "Does not reduce the modules of findings");
   arguments->output.declare(command);
   command.validator_options(options.validator);
   command.footer(
       "Examples:\n  spirv-morph hunt --target spirv-opt --time 1m\n"
       "  spirv-morph hunt shaders/ --target vulkan --target 'command=my-compiler {in} -o {out}' --jobs 8 -o results\n\n"
-      "Exit status: 0 no findings; 1 the hunt failed; 2 findings; 128 plus the signal if it was interrupted.");
+      "Exit status: 0 no new findings; 1 the hunt failed, or did not test a target that was named; 2 new findings; 128 "
+      "plus the signal if it was interrupted.");
   return [arguments] { return run_hunt(*arguments); };
 }
 

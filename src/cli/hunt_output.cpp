@@ -15,6 +15,7 @@ namespace {
 
 constexpr size_t kLongestDetailShown = 150;
 constexpr size_t kSetAsideShown = 3;
+constexpr size_t kReasonsShown = 3;
 
 std::string clipped(const std::string& text) {
   return hunt::printable(text.size() > kLongestDetailShown ? text.substr(0, kLongestDetailShown) + "..." : text);
@@ -27,8 +28,10 @@ nlohmann::json results_as_json(const hunt::Results& results) {
                           {"seed", tallies.seed ? nlohmann::json(*tallies.seed) : nlohmann::json()},
                           {"seconds", tallies.seconds},
                           {"variants", tallies.variants()},
-                          {"steps_by_kind", tallies.steps_by_kind}};
-  for (const char* list : {"targets", "findings", "unshrunk", "own_bugs"}) value[list] = nlohmann::json::array();
+                          {"steps_by_kind", tallies.steps_by_kind},
+                          {"damage", results.damage}};
+  for (const char* list : {"targets", "findings", "unshrunk", "own_bugs", "known", "fixed"})
+    value[list] = nlohmann::json::array();
   for (const auto& [name, tally] : tallies.targets) {
     value["targets"].push_back({{"name", name},
                                 {"target", tally.target},
@@ -36,6 +39,13 @@ nlohmann::json results_as_json(const hunt::Results& results) {
                                 {"variants", tally.variants},
                                 {"no_verdict", tally.no_verdict},
                                 {"set_aside", tally.set_aside}});
+  }
+  for (const auto& [name, bug] : tallies.known) {
+    value[bug.is_fixed() ? "fixed" : "known"].push_back({{"name", name},
+                                                         {"target", bug.target},
+                                                         {"title", bug.title},
+                                                         {"state", bug.state},
+                                                         {"times_seen", results.times_seen_known(name)}});
   }
   for (const hunt::Finding& finding : results.findings) {
     nlohmann::json record = hunt::finding_as_json(finding);
@@ -52,12 +62,35 @@ void print_findings_of(const hunt::Results& results, const std::string& target) 
   }
 }
 
+void print_known_bugs_of(const hunt::Results& results, const std::string& target) {
+  for (const auto& [name, bug] : results.tallies.known) {
+    const uint64_t seen = results.times_seen_known(name);
+    if (bug.target != target) continue;
+    if (bug.is_fixed()) fmt::print("  Now fixed: {}\n", clipped(name + ": " + bug.title));
+    if (seen != 0) fmt::print("  Known, seen {}: {}\n", hunt::counted(seen, "time"), clipped(name + ": " + bug.title));
+  }
+}
+
+void print_reasons_for_no_verdict(const hunt::TargetTally& tally) {
+  if (tally.no_verdict.empty()) return;
+  std::vector<std::pair<std::string, uint64_t>> reasons(tally.no_verdict.begin(), tally.no_verdict.end());
+  std::ranges::stable_sort(reasons, std::greater(), &std::pair<std::string, uint64_t>::second);
+  fmt::print("  No verdict for {}:\n", hunt::counted(tally.without_verdict(), "variant"));
+  for (size_t at = 0; at < std::min(reasons.size(), kReasonsShown); ++at) {
+    fmt::print("  {:>6} {}\n", hunt::with_commas(reasons[at].second), clipped(reasons[at].first));
+  }
+  if (reasons.size() > kReasonsShown) fmt::print("         The report lists the other reasons.\n");
+}
+
 void print_target_summary(const hunt::Results& results, const std::string& name, const hunt::TargetTally& tally) {
-  fmt::print("{}: {}\n", name, hunt::counted(tally.variants, "variant"));
+  fmt::print("{}: {}{}\n", clipped(name), hunt::counted(tally.variants, "variant"),
+             results.untested_because(name).empty() ? "" : "; it was NOT TESTED");
   print_findings_of(results, name);
+  print_known_bugs_of(results, name);
+  print_reasons_for_no_verdict(tally);
   size_t shown = 0;
   for (const auto& [shader, reason] : tally.set_aside) {
-    if (shown++ < kSetAsideShown) fmt::print("  Set aside {}: {}\n", shader, clipped(reason));
+    if (shown++ < kSetAsideShown) fmt::print("  Set aside {}: {}\n", hunt::printable(shader), clipped(reason));
   }
   if (shown > kSetAsideShown) fmt::print("  Set aside {} more, which the report lists.\n", shown - kSetAsideShown);
 }
@@ -68,7 +101,11 @@ void print_summary(const hunt::Results& results) {
     fmt::print("Bugs in spirv-morph itself, for which no target is to blame:\n");
     print_findings_of(results, hunt::self_target().name);
   }
-  fmt::print("{} in {} and {}. The report is {}\n", hunt::counted(results.bug_count(), "finding"),
+  const auto& known = results.tallies.known;
+  const auto fixed = std::ranges::count_if(known, [](const auto& bug) { return bug.second.is_fixed(); });
+  fmt::print("{}{} in {} and {}. The report is {}\n",
+             hunt::counted(results.bug_count(), known.empty() ? "finding" : "new finding"),
+             known.empty() ? "" : fmt::format(", {} known and {} now fixed,", std::ssize(known) - fixed, fixed),
              hunt::counted(results.tallies.variants(), "variant"), hunt::duration_text(results.tallies.seconds),
              (results.folder / hunt::kPageName).string());
 }
@@ -112,10 +149,16 @@ std::vector<hunt::TargetSpec> TargetArguments::read(const hunt::TargetSpec& defa
   return specs;
 }
 
+void print_damage(std::span<const std::string> damage) {
+  for (const std::string& line : damage) fmt::print(stderr, "Warning: {}\n", hunt::printable(line));
+}
+
 std::string finding_lines(const hunt::Finding& finding) {
-  const std::string size = finding.shrunk ? hunt::counted(finding.steps.size(), "step") : "not yet shrunk";
+  std::string notes = finding.size_text();
+  if (!finding.known_as.empty()) notes += "; known as " + finding.known_as;
+  if (!finding.listed_as.empty()) notes += "; matches the listed bug " + finding.listed_as;
   return hunt::printable(
-      fmt::format("{}: {} ({})\n      {}\n", finding.name, finding.title(), size, clipped(finding.detail)));
+      fmt::format("{}: {} ({})\n      {}\n", finding.name, finding.title(), notes, clipped(finding.shortest_detail())));
 }
 
 }  // namespace morph::cli

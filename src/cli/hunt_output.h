@@ -1,9 +1,11 @@
 #pragma once
 
+#include <span>
+
 #include "cli/command.h"
 #include "hunt/results/results.h"
 
-// What `hunt`, `recheck` and `report` share.
+// What the subcommands that work on findings share.
 namespace morph::cli {
 
 struct OutputArguments {
@@ -25,6 +27,9 @@ struct TargetArguments {
   // Not yet resolved. Throws Error.
   std::vector<hunt::TargetSpec> read(const hunt::TargetSpec& defaults = {}) const;
 };
+
+// On standard error.
+void print_damage(std::span<const std::string> damage);
 
 // Two lines: its name and title, and what happened.
 std::string finding_lines(const hunt::Finding& finding);

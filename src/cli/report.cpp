@@ -18,8 +18,15 @@ int report(const ReportArguments& arguments) {
   const Path folder = merges ? arguments.merged.value_or("merged") : arguments.folders[0];
   arguments.output.check(folder);
   const hunt::Results results = merges ? hunt::merge_results(arguments.folders, folder) : hunt::read_results(folder);
+  print_damage(results.damage);
   hunt::write_page(results);
-  return arguments.output.present(results);
+  const int status = arguments.output.present(results);
+  for (const auto& entry : results.tallies.targets) {
+    const std::string reason = results.untested_because(entry.first);
+    if (status == 0 && reason.find(hunt::kNotStarted) != std::string::npos)
+      fail("{} was not tested: {}", entry.first, reason);
+  }
+  return status;
 }
 
 }  // namespace
@@ -32,7 +39,7 @@ Action report_command(Command& command) {
   arguments->output.declare(command);
   command.footer(
       "Example:\n  spirv-morph report shards/* -o merged\n\n"
-      "Exit status: 0 no findings; 1 bad input; 2 findings.");
+      "Exit status: 0 no new findings; 1 bad input, or a target could not be started; 2 new findings.");
   return [arguments] { return report(*arguments); };
 }
 

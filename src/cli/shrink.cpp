@@ -31,10 +31,7 @@ int shrink_log(ShrinkArguments& arguments) {
   const Original original = arguments.source.read_original(log);
   check_output(session.output, arguments.source.module);
   check_keeps_log(session.output, arguments.source.log);
-  // One word that names no file is a whole command line.
-  std::error_code error;
-  if (session.test.size() == 1 && !std::filesystem::exists(session.test[0], error))
-    session.test = as_shell_line(session.test[0]);
+  session.test = as_typed(session.test);
   session.options.max_tests = arguments.max_tests.value_or(UINT32_MAX);
 
   const ShrinkResult result = run_shrink_session(original, log, session);

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "cli/outside_test.h"
 #include "engine/shrink/shrink.h"
 
 namespace morph::cli {
@@ -19,9 +20,6 @@ struct ShrinkSession {
   ShrinkOptions options;
   bool validate_candidates = false;
 };
-
-// Runs `line` in the shell, with any further arguments quoted after it.
-std::vector<std::string> as_shell_line(const std::string& line);
 
 // Keeps the best variant so far at session.output, and shows progress on standard error. Ctrl-C makes it return early.
 // Throws Error if the test cannot be run, or if the start is not interesting.

@@ -95,7 +95,7 @@ TEST_F(Hunt, ACrashIsGroupedByItsStackAndReduced) {
   ASSERT_EQ(hunt(planted("1"), 4, {shader(), "--kind", "add_copy_memory"}).exit_status, 2);
   ASSERT_EQ(results().findings.size(), 1U);
   const Finding finding = results().findings[0];
-  EXPECT_TRUE(finding.signature.starts_with("SIGSEGV in planted-compiler+0x")) << finding.signature;
+  EXPECT_TRUE(finding.signature.find("main") != std::string::npos) << finding.signature;
   EXPECT_EQ(results().times_seen(finding), 4U);
   const Path place = folder / finding.place();
   EXPECT_LT(read_module_file(place / "reduced.spv").size(), read_module_file(place / "variant.spv").size());

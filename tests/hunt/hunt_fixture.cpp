@@ -7,6 +7,14 @@
 #include "hunt/text/text.h"
 
 namespace morph::test {
+namespace {
+
+std::string line_that_sets_path() {
+  const Path bin = program().parent_path();
+  return fmt::format("PATH={}:{}:$PATH\n", hunt::shell_word(bin), hunt::shell_word(bin / "../share/spirv-morph/tools"));
+}
+
+}  // namespace
 
 run::ProcessResult Hunt::morph(Arguments arguments, const run::ProcessLimits& limits) {
   arguments.insert(arguments.begin(), program());
@@ -29,6 +37,17 @@ Hunt::Arguments Hunt::hunting(const std::string& target, uint32_t variants, cons
   if (lacks("--steps")) arguments.insert(arguments.end(), {"--steps", "80"});
   if (more.empty() || more[0].starts_with("--")) arguments.insert(arguments.end(), {shader(), "--no-reduce"});
   return arguments;
+}
+
+run::ProcessResult Hunt::shell(const std::string& commands, const Arguments& arguments) {
+  return run::run_process(run::shell_command(line_that_sets_path() + commands, arguments));
+}
+
+Path Hunt::script(const std::string& name, const std::string& commands) const {
+  Path path = scratch.path() / name;
+  write_file(path, "#!/bin/sh\n" + line_that_sets_path() + commands + "\n");
+  std::filesystem::permissions(path, std::filesystem::perms::owner_all);
+  return path;
 }
 
 std::string Hunt::text_of(const hunt::Finding& finding, const std::string& file) const {

@@ -23,6 +23,10 @@ class Hunt : public testing::Test {
   run::ProcessResult hunt(const std::string& target, uint32_t variants, const Arguments& more = {}) const {
     return morph(hunting(target, variants, more));
   }
+  // With the program and its tools on PATH.
+  static run::ProcessResult shell(const std::string& commands, const Arguments& arguments);
+  // A program in the scratch folder, whose commands find those tools too.
+  Path script(const std::string& name, const std::string& commands) const;
   hunt::Results results() const { return hunt::read_results(folder); }
   std::string text_of(const hunt::Finding& finding, const std::string& file) const;
 

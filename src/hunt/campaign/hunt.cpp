@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "hunt/campaign/job.h"
 #include "hunt/report/page.h"
+#include "hunt/triage/known.h"
 
 namespace morph::hunt {
 namespace {
@@ -14,18 +15,19 @@ namespace {
 constexpr std::chrono::milliseconds kTick(100);
 constexpr double kSecondsBetweenSaves = 2;
 constexpr double kSecondsBetweenPages = 15;
-// For shrinking and reducing what has been found when the time is up: half of that time, within these bounds.
+// For shrinking and reducing what has been found when the time is up: a share of that time, within these bounds.
+constexpr double kShareForGrace = 0.3;
 constexpr double kLeastGrace = 15;
 constexpr double kMostGrace = 120;
 
 // The folder's tallies, made ready for this run. Seeds and stack offsets hold for one sequence and one build only.
-Tallies opening_tallies(const HuntOptions& options) {
+Tallies opening_tallies(const HuntOptions& options, const std::optional<Tallies>& stored) {
   const auto refuse = [&](const std::string& what) {
     fail("{}: it holds {}; choose another folder with -o", options.folder.string(), what);
   };
   const std::string shard = fmt::format("{}/{}", options.shard, options.shards);
   const uint64_t seed = options.seed ? *options.seed : std::random_device()();
-  Tallies tallies = read_tallies(options.folder).value_or(Tallies{seed, shard});
+  Tallies tallies = stored.value_or(Tallies{seed, shard});
   if (!tallies.seed) refuse("merged results");
   if (options.seed && options.seed != tallies.seed)
     refuse(fmt::format("a hunt with --seed {}", tallies.seed.value_or(0)));
@@ -42,6 +44,47 @@ Tallies opening_tallies(const HuntOptions& options) {
   return tallies;
 }
 
+// A damaged store is set aside, and the counts start again.
+Results open_results(const HuntOptions& options) {
+  std::optional<Tallies> stored;
+  std::string damage;
+  const Path store = options.folder / kStoreName;
+  try {
+    stored = read_tallies(options.folder);
+    if (!stored && std::filesystem::exists(options.folder / kPageName))
+      throw DamagedStore(store.string() + ": it is empty");
+  } catch (const DamagedStore& error) {
+    damage =
+        fmt::format("{}; the seed and the counts are lost and start again, but every finding is kept", error.what());
+    std::filesystem::rename(store, store.string() + ".damaged");
+  }
+  write_tallies(options.folder, opening_tallies(options, stored));
+  Results results = read_results(options.folder);
+  if (!damage.empty()) results.damage.push_back(damage);
+  return results;
+}
+
+// Before the clock starts. A resumed hunt still knows what it knew.
+void learn_what_is_known(const HuntOptions& options, Ledger& ledger, const Workspace& workspace) {
+  std::vector<StoredBug> known = options.known;
+  for (StoredBug& carried : read_carried_bugs(options.folder).bugs) {
+    const auto is_given = [&](const StoredBug& bug) { return bug.finding.name == carried.finding.name; };
+    if (std::ranges::none_of(options.known, is_given)) known.push_back(std::move(carried));
+  }
+  const std::atomic<bool> never = false;
+  try {
+    for (const TargetSpec& spec : options.targets) {
+      const auto target =
+          make_target(spec, workspace.folder(spec.name), options.interrupt != nullptr ? *options.interrupt : never);
+      relearn_findings(*target, ledger);
+      learn_known_bugs(known, *target, options.targets, ledger);
+    }
+  } catch (const Cancelled&) {
+    // The supervisor sees the interrupt too, and saves what there is.
+    return;
+  }
+}
+
 // Starts the jobs, and keeps the clock, the store and the page for them.
 class Supervisor {
  public:
@@ -50,10 +93,11 @@ class Supervisor {
     earlier_seconds_ = before.tallies.seconds;
     std::ranges::copy_if(before.findings, std::back_inserter(campaign.left_over),
                          [](const Finding& finding) { return !finding.shrunk; });
+    std::ranges::stable_sort(campaign.left_over, {}, &Finding::is_exhaustion);
     // A run that has no time left is there to finish what is left, however long that takes.
     if (options_.seconds > earlier_seconds_) {
       campaign.closing_time =
-          options_.seconds - earlier_seconds_ + std::clamp(options_.seconds / 2, kLeastGrace, kMostGrace);
+          options_.seconds - earlier_seconds_ + std::clamp(kShareForGrace * options_.seconds, kLeastGrace, kMostGrace);
     }
     keep_time(before);
   }
@@ -140,17 +184,15 @@ class Supervisor {
 Results hunt(const HuntOptions& options) {
   Corpus corpus(options.shaders, options.validator, options.size);
   const ResultsLock lock(options.folder);
-  const Tallies tallies = opening_tallies(options);
-  write_tallies(options.folder, tallies);
-  Ledger ledger(read_results(options.folder), options.on_finding);
-  Schedule schedule(options, tallies);
+  Ledger ledger(open_results(options), options.on_finding);
+  Schedule schedule(options, ledger.snapshot().tallies);
   const Workspace workspace;
+  learn_what_is_known(options, ledger, workspace);
   Campaign campaign{options, corpus, ledger, schedule, workspace};
   Results results = Supervisor(campaign).run();
-  if (schedule.are_all_retired() && results.bug_count() == 0) {
-    const std::string& name = options.targets[0].name;
-    const auto& [shader, reason] = *results.tallies.targets.at(name).set_aside.begin();
-    fail("every shader was set aside, such as {} on {}: {}", shader, name, reason);
+  const auto is_untested = [&](const TargetSpec& spec) { return !results.untested_because(spec.name).empty(); };
+  if (schedule.are_all_retired() && std::ranges::all_of(options.targets, is_untested)) {
+    throw Error(results.untested_because(options.targets[0].name));
   }
   return results;
 }

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "engine/generate.h"
+#include "hunt/results/collection.h"
 #include "hunt/results/results.h"
 
 namespace morph::hunt {
@@ -18,6 +19,8 @@ struct HuntOptions {
   // Resolved.
   std::vector<TargetSpec> targets;
   Path folder;
+  // Bugs that are counted but not reported again.
+  std::vector<StoredBug> known;
 
   // Both count over all runs in the folder; the variants are for each target. 0 is no limit.
   double seconds = 0;

@@ -10,15 +10,15 @@
 #include <utility>
 
 #include "hunt/triage/investigation.h"
-#include "hunt/triage/reduce.h"
+#include "hunt/triage/reduction.h"
 #include "kinds/registry.h"
 #include "spirv/environment.h"
 
 namespace morph::hunt {
 namespace {
 
-constexpr double kShareForReducing = 0.15;
-constexpr double kLongestReduction = 30;
+// For one that an earlier run left, or that was cut short.
+constexpr double kLongestReduction = 600;
 constexpr double kShortestReduction = 1;
 // Shrinking a hang can take all of a short hunt, so hangs wait for the first part of it, unless they are common.
 constexpr double kShareBeforeHangs = 0.4;
@@ -40,22 +40,28 @@ class Job {
       : campaign_(campaign), options_(campaign.options), ledger_(campaign.ledger), number_(number) {}
 
   void run() {
-    for (size_t at = 0; (at = campaign_.next_left_over++) < campaign_.left_over.size();)
-      resume(campaign_.left_over[at]);
+    finish_left_overs();
     while (!campaign_.closing) {
-      // Reducing finds nothing new, so it takes a small share of the time, and the rest of it comes at the end.
-      if (reducing_seconds_ + kLongestReduction < kShareForReducing * campaign_.watch.seconds()) reduce_one();
       const auto turn = campaign_.schedule.next();
       if (!turn) break;
       take(*turn);
       if (!lets_hangs_wait()) examine_waiting();
     }
+    reduce_waiting();
     examine_waiting();
-    while (reduce_one()) {
-    }
+    reduce_waiting();
   }
 
  private:
+  // Hangs come last, as one can take all the time there is.
+  void finish_left_overs() {
+    for (size_t at = 0; (at = campaign_.next_left_over++) < campaign_.left_over.size();) {
+      if (campaign_.left_over[at].is_exhaustion()) reduce_waiting();
+      resume(campaign_.left_over[at]);
+    }
+    reduce_waiting();
+  }
+
   Target& target_for(const TargetSpec& spec) {
     std::unique_ptr<Target>& target = targets_[spec.name];
     if (!target) {
@@ -73,15 +79,20 @@ class Job {
   }
 
   Investigation investigation(Target& target, const Trial& trial) {
-    return {target, target_for(self_target()), ledger_, trial};
+    return {target, target_for(self_target()), ledger_, trial, options_.reduce};
   }
 
   void resume(const Finding& unshrunk) {
     Target* target = target_of(unshrunk);
     if (target == nullptr) return;
-    const StoredCase stored = read_case(ledger_.folder() / unshrunk.place());
-    const Trial trial{&stored.shader, unshrunk.found_with, run_original(*target, stored.shader).baseline};
-    investigation(*target, trial).shrink_stored(unshrunk, stored.log);
+    std::optional<StoredCase> stored;
+    try {
+      stored = read_case(ledger_.folder() / unshrunk.place());
+    } catch (const Error& error) {
+      return ledger_.note_damage(fmt::format("{}; {} is not shrunk", error.what(), unshrunk.name));
+    }
+    const Trial trial{&stored->shader, unshrunk.found_with, run_original(*target, stored->shader).baseline};
+    investigation(*target, trial).resume(unshrunk, stored->log);
   }
 
   void take(const Schedule::Turn& turn) {
@@ -141,7 +152,7 @@ class Job {
     if (test.seen.is_exhaustion() && lets_hangs_wait()) {
       waiting_.push_back(std::move(test));
     } else if (test.seen.is_failure()) {
-      investigation(target, test.trial).examine(std::move(test.variant), std::move(test.seen));
+      investigation(target, test.trial).examine(std::move(test.variant), test.seen);
     }
   }
 
@@ -156,10 +167,12 @@ class Job {
     for (Failure& failure : std::exchange(waiting_, {})) {
       const Stopwatch watch;
       const TargetSpec& spec = options_.targets[failure.turn.target];
-      if (campaign_.closing) {
+      // Even when the time is up, one is confirmed: the hunt must not pass as if it had seen none.
+      if (campaign_.closing &&
+          !ledger_.lookalikes(spec.name, failure.seen, target_for(spec).passes(failure.trial.flags)).empty()) {
         ledger_.count_no_verdict(spec.name, kNoTimeForExhaustion);
       } else {
-        investigation(target_for(spec), failure.trial).examine(std::move(failure.variant), std::move(failure.seen));
+        investigation(target_for(spec), failure.trial).examine(std::move(failure.variant), failure.seen);
       }
       campaign_.schedule.done(failure.turn, watch.seconds());
     }
@@ -181,16 +194,17 @@ class Job {
     return std::clamp(left / static_cast<double>(rounds), kShortestReduction, kLongestReduction);
   }
 
-  bool reduce_one() {
-    const auto finding = spirv_reduce_ ? ledger_.claim_reduction() : std::nullopt;
-    if (!finding || !spirv_reduce_) return false;
-    if (Target* target = target_of(*finding)) {
-      const Stopwatch watch;
-      reduce_module(*spirv_reduce_, *target, *finding, ledger_.folder() / finding->place(), seconds_for_reduction());
+  void reduce_waiting() {
+    while (std::optional<Finding> finding = options_.reduce ? ledger_.claim_reduction() : std::nullopt) {
+      try {
+        Target* target = target_of(*finding);
+        if (target != nullptr)
+          reduce_stored(*target, *finding, ledger_.folder() / finding->place(), seconds_for_reduction());
+      } catch (const Error& error) {
+        ledger_.note_damage(fmt::format("{}; {} is not reduced", error.what(), finding->name));
+      }
       ledger_.end_reduction(*finding);
-      reducing_seconds_ += watch.seconds();
     }
-    return true;
   }
 
   Campaign& campaign_;
@@ -198,8 +212,6 @@ class Job {
   Ledger& ledger_;
   uint32_t number_;
   std::map<std::string, std::unique_ptr<Target>> targets_;
-  std::optional<Path> spirv_reduce_ = options_.reduce ? run::find_program("spirv-reduce") : std::nullopt;
-  double reducing_seconds_ = 0;
   std::vector<Failure> waiting_;
 };
 

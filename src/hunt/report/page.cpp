@@ -30,10 +30,16 @@ std::string figure_tiles(const Results& results) {
   };
   uint64_t steps = 0;
   for (const auto& entry : results.tallies.steps_by_kind) steps += entry.second;
+  const auto& known = results.tallies.known;
+  const auto fixed =
+      static_cast<size_t>(std::ranges::count_if(known, [](const auto& bug) { return bug.second.is_fixed(); }));
+  const std::string known_tiles =
+      known.empty() ? "" : tile(with_commas(known.size() - fixed), "known") + tile(with_commas(fixed), "now fixed");
   return "<div class=tiles>" +
-         tile(with_commas(results.bug_count()), results.bug_count() == 1 ? "finding" : "findings") +
-         tile(with_commas(results.tallies.variants()), "variants tested") + tile(with_commas(steps), "steps taken") +
-         tile(duration_text(results.tallies.seconds), "of hunting") + "</div>";
+         tile(with_commas(results.bug_count()), results.bug_count() == 1 ? "new finding" : "new findings") +
+         known_tiles + tile(with_commas(results.tallies.variants()), "variants tested") +
+         tile(with_commas(steps), "steps taken") + tile(duration_text(results.tallies.seconds), "of hunting") +
+         "</div>";
 }
 
 std::string target_table(const Results& results) {
@@ -103,16 +109,37 @@ std::string folded_table(const std::string& summary, const Entries& entries, Sho
                                     summary, rows);
 }
 
+std::string known_tables(const Results& results, const std::string& target) {
+  std::string known;
+  std::string fixed;
+  for (const auto& [name, bug] : results.tallies.known) {
+    if (bug.target != target) continue;
+    const std::string row = fmt::format("<tr><td><code>{}</code><td>{}", escaped(name), escaped(bug.title));
+    if (bug.is_fixed()) {
+      fixed += row + "</tr>";
+    } else {
+      known += fmt::format("{}<td>{}<td class=number>seen {}</tr>", row, escaped(replaced(bug.state, "-", " ")),
+                           counted(results.times_seen_known(name), "time"));
+    }
+  }
+  const auto panel = [](std::string_view heading, const std::string& rows) {
+    return rows.empty() ? ""
+                        : fmt::format("<div class=panel><h3>{}</h3><table class=list>{}</table></div>", heading, rows);
+  };
+  return panel("Known", known) + panel("Now fixed", fixed);
+}
+
 std::string target_section(const Results& results, const std::string& name, const TargetTally& tally) {
   const std::string found =
       cards(results, [&](const Finding& finding) { return !finding.is_own_bug() && finding.target.name == name; });
-  uint64_t unjudged = 0;
-  for (const auto& entry : tally.no_verdict) unjudged += entry.second;
+  const std::string untested = results.untested_because(name);
+  const std::string nothing =
+      untested.empty() ? "<p class=faint>No new findings.</p>" : "<p><b>Not tested:</b> " + escaped(untested) + "</p>";
   return fmt::format(
       R"(<h2 id="target-{0}">{0} <code>{1}</code></h2>{2}{3}{4})", escaped(name), escaped(tally.target),
-      found.empty() ? "<p class=faint>No findings.</p>" : found,
+      (found.empty() ? nothing : found) + known_tables(results, name),
       folded_table(counted(tally.set_aside.size(), "shader") + " set aside", tally.set_aside, std::identity()),
-      folded_table(counted(unjudged, "variant") + " with no verdict", tally.no_verdict, with_commas));
+      folded_table(counted(tally.without_verdict(), "variant") + " with no verdict", tally.no_verdict, with_commas));
 }
 
 std::string own_bug_section(const Results& results) {
@@ -146,10 +173,11 @@ std::string kind_section(const Results& results) {
 void write_page(const Results& results) {
   const Tallies& tallies = results.tallies;
   std::string sections;
+  for (const std::string& line : results.damage) sections += fmt::format("<p><b>Damaged:</b> {}</p>", escaped(line));
   for (const auto& [name, tally] : tallies.targets) sections += target_section(results, name, tally);
   const std::string origin =
       !tallies.seed
-          ? "merged results"
+          ? (results.damage.empty() ? "merged results" : "no seed")
           : fmt::format("seed {}{}", *tallies.seed, tallies.shard == "0/1" ? "" : ", shard " + escaped(tallies.shard));
   write_file(results.folder / kPageName,
              fmt::format(R"(<!doctype html>

@@ -22,31 +22,34 @@ void write_both_forms(const Path& stem, const Words& module) {
   for (const char* extension : {".spv", ".spvasm"}) write_module_file(stem.string() + extension, module);
 }
 
-void write_amber_script(const Path& folder, const Evidence& evidence) {
+void write_amber_script(const Path& path, const Words& module, const Shader& shader, const Observation& seen) {
   std::string script;
   try {
-    const Module module(evidence.variant.words);
-    script =
-        run::amber_script(module, evidence.shader->inputs, evidence.seen.expected.value_or(evidence.shader->expected));
+    script = run::amber_script(Module(module), shader.inputs, seen.expected.value_or(shader.expected));
   } catch (const Error&) {
     // Amber cannot express every shader's inputs.
     return;
   }
-  write_file(folder / "variant.amber", script);
+  write_file(path, script);
 }
 
-void write_results(const Path& folder, const Evidence& evidence) {
-  const Shader& shader = *evidence.shader;
-  const Observation& seen = evidence.seen;
-  write_file(folder / "inputs.json", run::inputs_as_json(shader.original.state.module, shader.inputs));
-  write_file(folder / "expected.txt", outputs_text(seen.expected.value_or(shader.expected)));
+// Each file's path starts with `prefix`.
+void write_run(const std::string& prefix, const Shader& shader, const Observation& seen) {
+  write_file(prefix + "inputs.json", run::inputs_as_json(shader.original.state.module, shader.inputs));
+  write_file(prefix + "expected.txt", outputs_text(seen.expected.value_or(shader.expected)));
   const bool ran = seen.verdict == Verdict::WrongResult;
-  write_file(folder / "actual.txt", ran ? outputs_text(seen.actual) : seen.detail + "\n");
-  if (ran) write_differences(folder / "", shader.expected, seen);
-  if (!seen.log.empty()) write_file(folder / "output.log", seen.log);
-  if (!seen.glsl.empty()) write_file(folder / "output.glsl", seen.glsl);
-  if (!seen.output.empty()) write_both_forms(folder / "output", seen.output);
-  if (evidence.finding.target.is_driver()) write_amber_script(folder, evidence);
+  write_file(prefix + "actual.txt", ran ? outputs_text(seen.actual) : seen.detail + "\n");
+  if (ran) write_differences(prefix, shader.expected, seen);
+}
+
+void write_output(const std::string& prefix, const Observation& seen) {
+  if (!seen.log.empty()) write_file(prefix + "output.log", seen.log);
+  if (!seen.glsl.empty()) write_file(prefix + "output.glsl", seen.glsl);
+  if (!seen.output.empty()) write_both_forms(prefix + "output", seen.output);
+}
+
+run::Inputs read_inputs(const Path& path, const Module& module) {
+  return run::parse_inputs(read_file(path, run::kMaxInputsFileBytes), path.string(), module).inputs;
 }
 
 }  // namespace
@@ -59,7 +62,11 @@ void write_evidence(const Path& folder, const Evidence& evidence) {
   write_logs(folder / "variant.spv", evidence.variant.log);
   if (finding.shrunk)
     write_file(folder / "variant.diff", unified_diff(diff_modules(original.words, evidence.variant.words)));
-  write_results(folder, evidence);
+  write_run(folder / "", *evidence.shader, evidence.seen);
+  write_output(folder / "", evidence.seen);
+  if (finding.target.is_driver())
+    write_amber_script(folder / "variant.amber", evidence.variant.words, *evidence.shader, evidence.seen);
+  if (evidence.reduced) write_reduced(folder, finding, *evidence.reduced);
   write_file(folder / "versions.txt",
              fmt::format("{}: {}\nspirv-morph: {}\nValidated for {} by SPIRV-Tools {}\n", finding.target.text(),
                          finding.target.version, kVersion,
@@ -72,12 +79,40 @@ void write_evidence(const Path& folder, const Evidence& evidence) {
   write_finding(folder, finding);
 }
 
+void write_reduced(const Path& folder, const Finding& finding, const ReducedCase& reduced) {
+  const Words& module = reduced.shader.original.words;
+  const std::string prefix = folder / "reduced.";
+  // What an earlier reduction wrote may have no counterpart now.
+  for (const Path& file : std::vector<Path>(std::filesystem::directory_iterator(folder), {})) {
+    if (file.filename().string().starts_with("reduced.") && file.stem() != "reduced") std::filesystem::remove(file);
+  }
+  std::filesystem::remove(prefix + "amber");
+  if (finding.needs_running()) write_run(prefix, reduced.shader, reduced.seen);
+  write_output(prefix, reduced.seen);
+  if (finding.target.is_driver()) write_amber_script(prefix + "amber", module, reduced.shader, reduced.seen);
+  write_both_forms(folder / "reduced", module);
+}
+
+std::optional<Shader> read_reduced(const Path& folder, const Finding& finding, const StoredCase& stored) {
+  const Path path = folder / "reduced.spv";
+  const Path inputs_path = folder / "reduced.inputs.json";
+  if (!std::filesystem::exists(finding.needs_running() ? inputs_path : path)) return std::nullopt;
+  Original original =
+      make_original(path.string(), read_module_file(path), admitting(stored.variant, stored.shader.original.validator));
+  run::Inputs inputs = finding.needs_running() ? read_inputs(inputs_path, original.state.module) : stored.shader.inputs;
+  return shader_for(finding, std::move(original), std::move(inputs));
+}
+
+Shader shader_for(const Finding& finding, Original original, run::Inputs inputs) {
+  if (finding.needs_running()) return make_shader(std::move(original), std::move(inputs));
+  return {std::move(original), std::move(inputs), {run::Status::Inconclusive}, "it is only compiled"};
+}
+
 StoredCase read_case(const Path& folder) {
   Log log = read_log(folder / "variant.transformations");
   Original original = read_original_for(log, folder / "original.spv", {}, OtherModule::Refuse);
   const Path inputs_path = folder / "inputs.json";
-  const std::string text = read_file(inputs_path, run::kMaxInputsFileBytes);
-  run::Inputs inputs = run::parse_inputs(text, inputs_path.string(), original.state.module).inputs;
+  run::Inputs inputs = read_inputs(inputs_path, original.state.module);
   if (run::is_bound_elsewhere(log, inputs)) fail("{}: the variant is bound to other inputs", inputs_path.string());
   return {make_shader(std::move(original), std::move(inputs)), std::move(log),
           read_module_file(folder / "variant.spv")};

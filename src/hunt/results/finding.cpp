@@ -8,10 +8,14 @@
 #include "base/error.h"
 #include "base/json_shape.h"
 #include "base/version.h"
+#include "hunt/results/traits.h"
+#include "hunt/text/text.h"
 
 namespace morph::hunt {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding::Step, kind, sentence)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding::Reduction, lines, tests, cut_short, detail, flags, commands, traits,
+                                   stale_after)
 
 namespace {
 
@@ -39,6 +43,16 @@ void visit_plain_fields(AnyFinding& finding, Visit visit) {
   visit("awaits_reduction", finding.awaits_reduction);
 }
 
+// The same for those that the first release did not write.
+template <typename AnyFinding, typename Visit>
+void visit_optional_fields(AnyFinding& finding, Visit visit) {
+  visit("novelties", finding.novelties);
+  visit("pinpointed", finding.is_pinpointed);
+  visit("needs_unusual_pass", finding.needs_unusual_pass);
+  visit("known_as", finding.known_as);
+  visit("listed_as", finding.listed_as);
+}
+
 }  // namespace
 
 Path Finding::place() const { return Path(!shrunk ? "unshrunk" : is_own_bug() ? "own-bugs" : "findings") / name; }
@@ -50,16 +64,23 @@ std::string Finding::title() const {
   if (is_own_bug()) text = verdict == Verdict::WrongResult ? "Variant with another result" : "Invalid variant";
   if (!pass.empty()) text += fmt::format(" {} --{}", verdict == Verdict::Crash ? "in" : "from", pass);
   if (!shrunk) return text;
+  if (reduced && !reduced->stale_after.empty())
+    return fmt::format("{} in one run with --{}", text, reduced->stale_after);
+  if (reduced) {
+    // The kinds say how the hunt came upon it, which means nothing to the target's maintainers.
+    const Traits telling = telling_traits(reduced->traits);
+    const bool are_shown = !is_pinpointed && !telling.empty() && telling.size() <= kMostKindsInTitle;
+    return are_shown ? fmt::format("{} with {}", text, fmt::join(telling, ", ")) : text;
+  }
   if (steps.empty()) return text + " on an unchanged shader";
   if (!signature.empty() && !pass.empty()) return text;
   if (kinds.size() > kMostKindsInTitle) return fmt::format("{} after steps of {} kinds", text, kinds.size());
   return fmt::format("{} after {}", text, fmt::join(kinds, ", "));
 }
 
-std::string Finding::group_name() const {
-  const std::string particulars = signature.empty() ? fmt::to_string(fmt::join(kinds, " ")) : signature;
-  const uint64_t hash = hash_words(encode_string(telling_pass() + "\n" + particulars));
-  return fmt::format("{}-{}-{:06x}", target.name, verdict_name(verdict), (hash ^ hash >> 32) & 0xffffff);
+std::string Finding::size_text() const {
+  if (reduced) return counted(reduced->lines, "line") + (reduced->cut_short ? ", reduction cut short" : "");
+  return shrunk ? counted(steps.size(), "step") : "not yet shrunk";
 }
 
 nlohmann::json finding_as_json(const Finding& finding) {
@@ -68,9 +89,11 @@ nlohmann::json finding_as_json(const Finding& finding) {
                            {"target", spec_as_json(finding.target)},
                            {"verdict", verdict_name(finding.verdict)},
                            {"title", finding.title()},
-                           {"bound_to_inputs", finding.bound_to_inputs},
-                           {"novelties", finding.novelties}};
-  visit_plain_fields(finding, [&](const char* key, const auto& member) { record[key] = member; });
+                           {"bound_to_inputs", finding.bound_to_inputs}};
+  const auto store = [&](const char* key, const auto& member) { record[key] = member; };
+  visit_plain_fields(finding, store);
+  visit_optional_fields(finding, store);
+  if (finding.reduced) record["reduced"] = *finding.reduced;
   return record;
 }
 
@@ -79,12 +102,14 @@ void write_finding(const Path& folder, const Finding& finding) {
              finding_as_json(finding).dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");
 }
 
-Finding read_record(const Path& path, void (*read_rest)(const nlohmann::json&, Finding&)) {
+Finding read_record(const Path& path, const std::function<void(const nlohmann::json&, Finding&)>& read_rest) {
   const std::string text = read_file(path, kMaxTextBytes);
   try {
     check_json_shape(text);
     const auto record = nlohmann::json::parse(text);
-    if (record.at("format_version") > kResultsFormatVersion) fail("its format is newer than this release");
+    if (record.at("format_version").get<uint64_t>() > kResultsFormatVersion) {
+      throw NewerFormat(path.string() + ": its format is newer than this release");
+    }
     Finding finding;
     finding.name = std::filesystem::canonical(path.parent_path()).filename();
     const auto verdict = failure_named(record.at("verdict").get<std::string>());
@@ -93,6 +118,8 @@ Finding read_record(const Path& path, void (*read_rest)(const nlohmann::json&, F
     finding.bound_to_inputs = record.value("bound_to_inputs", false);
     read_rest(record, finding);
     return finding;
+  } catch (const NewerFormat&) {
+    throw;
   } catch (const std::exception& error) {
     fail("{}: {}", path.string(), error.what());
   }
@@ -101,8 +128,11 @@ Finding read_record(const Path& path, void (*read_rest)(const nlohmann::json&, F
 Finding read_finding(const Path& folder) {
   return read_record(folder / "finding.json", [](const nlohmann::json& record, Finding& finding) {
     finding.target = spec_from_json(record.at("target"));
-    finding.novelties = record.value("novelties", finding.novelties);
     visit_plain_fields(finding, [&](const char* key, auto& member) { record.at(key).get_to(member); });
+    finding.is_pinpointed = finding.frames.size() > 1;
+    finding.needs_unusual_pass = !finding.pass.empty() && finding.found_with.size() > 1;
+    visit_optional_fields(finding, [&](const char* key, auto& member) { member = record.value(key, member); });
+    if (record.contains("reduced")) finding.reduced = record["reduced"].get<Finding::Reduction>();
   });
 }
 

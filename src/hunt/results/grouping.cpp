@@ -1,13 +1,14 @@
 #include "hunt/results/grouping.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <array>
-#include <set>
-#include <sstream>
 #include <utility>
 
-#include "hunt/text/text.h"
-#include "spirv/tools.h"
+#include "hunt/results/traits.h"
+#include "hunt/targets/diagnosis.h"
+#include "hunt/text/messages.h"
 
 namespace morph::hunt {
 namespace {
@@ -19,10 +20,60 @@ bool is_undefined_id(const Finding& finding) {
   return finding.verdict == Verdict::InvalidOutput && mentions_any(finding.signature, kUndefinedId);
 }
 
+// Any pass that puts a constant in the place of an index can break this rule, and none of them knows of it.
+bool is_negative_index(const Finding& finding) {
+  return finding.verdict == Verdict::InvalidOutput && finding.signature.ends_with("may not have a negative value");
+}
+
+bool have_one_symptom(const Finding& first, const Finding& second) {
+  return first.matches(second) || (is_undefined_id(first) && is_undefined_id(second));
+}
+
+size_t count_shared(const Traits& first, const Traits& second) {
+  Traits shared;
+  std::ranges::set_intersection(first, second, std::back_inserter(shared));
+  return shared.size();
+}
+
+// At least half of all that they have is shared. Reduction may leave a trait or two that the bug does not need.
+bool are_alike(const Traits& first, const Traits& second) {
+  return 3 * count_shared(first, second) >= first.size() + second.size();
+}
+
+// Within one build an offset or a line tells two bugs apart. Between builds the modules have to.
+bool are_at_one_place(const Finding& first, const Finding& second) {
+  if (first.matches(second)) return true;
+  return first.target.version != second.target.version && lasting_signature(first) == lasting_signature(second) &&
+         first.reduced && second.reduced &&
+         are_alike(working_traits(first.reduced->traits), working_traits(second.reduced->traits));
+}
+
+// The less that the symptoms agree, the more the modules have to.
+bool are_one_by_modules(const Finding& first, const Traits& first_traits, const Finding& second,
+                        const Traits& second_traits) {
+  const Traits one = telling_traits(first_traits);
+  const Traits other = telling_traits(second_traits);
+  if (!have_one_symptom(first, second)) {
+    // One pass that mishandles one oddity can break its output in many ways.
+    return !first.pass.empty() && count_shared(oddities_among(one), other) != 0;
+  }
+  if (!first.signature.empty()) return one.empty() || other.empty() || count_shared(one, other) != 0;
+  // A wrong value may need other instructions to reach an output.
+  const bool is_nested =
+      !one.empty() && !other.empty() && count_shared(one, other) == std::min(one.size(), other.size());
+  if (!one.empty() || !other.empty()) return is_nested || are_alike(one, other);
+  return are_alike(working_traits(first_traits), working_traits(second_traits));
+}
+
 bool needs_donation(const Finding& finding) { return std::ranges::binary_search(finding.kinds, "add_function"); }
 
 // Whether `larger` has all that `smaller` takes. Shrinking often leaves a step more than the bug needs.
 bool covers(const Finding& larger, const Finding& smaller) {
+  if (smaller.reduced && smaller.kinds.empty()) {
+    // Such as a reproducer, which has a module and no steps.
+    const Traits needed = telling_traits(smaller.reduced->traits);
+    return !needed.empty() && std::ranges::includes(telling_traits(larger.novelties), needed);
+  }
   // That a target gets one original wrong says nothing about its other failures, unless one pass is behind both.
   if (smaller.kinds.empty() && smaller.pass.empty()) return larger.kinds.empty();
   if (std::ranges::includes(larger.kinds, smaller.kinds)) return true;
@@ -31,38 +82,68 @@ bool covers(const Finding& larger, const Finding& smaller) {
          std::ranges::includes(larger.novelties, smaller.novelties);
 }
 
-std::set<std::string> opcodes_and_enumerants(const Words& module) {
-  std::set<std::string> found;
-  for (const std::string& line : lines_of(replaced(disassemble(module), "|", " "))) {
-    std::istringstream words(line.substr(0, line.find_first_of(";\"")));
-    for (std::string word; words >> word;) {
-      if (word[0] >= 'A' && word[0] <= 'Z') found.insert(word);
-    }
-  }
-  return found;
+// What are_one_bug() goes by, as far as one finding can say.
+std::string cause_in_words(const Finding& finding) {
+  if (!stale_after(finding).empty()) return stale_after(finding);
+  if (finding.is_pinpointed || is_negative_index(finding)) return "\n" + lasting_signature(finding);
+  const Traits traits = finding.reduced ? telling_traits(finding.reduced->traits) : finding.kinds;
+  const Traits oddities = oddities_among(traits);
+  const std::string pass = pass_family(finding.pass) + "\n";
+  if (!finding.pass.empty() && !oddities.empty()) return pass + oddities[0];
+  return pass + (finding.signature.empty() ? fmt::to_string(fmt::join(traits, " ")) : finding.signature);
 }
 
 }  // namespace
 
+std::string stale_after(const Finding& finding) { return finding.reduced ? finding.reduced->stale_after : ""; }
+
+std::string pass_family(const std::string& pass) {
+  if (pass == "ccp" || pass == "fold-spec-const-op-composite") return "simplify-instructions";
+  return pass == "loop-unroll-partial" ? "loop-unroll" : pass;
+}
+
 bool are_one_bug(const Finding& first, const Finding& second) {
   if (!first.shrunk || !second.shrunk || first.target.name != second.target.name) return false;
-  if (first.telling_pass() != second.telling_pass()) return false;
-  if (!first.matches(second)) return is_undefined_id(first) && is_undefined_id(second);
-  return !first.signature.empty() || covers(first, second) || covers(second, first);
+  if (is_negative_index(first) && is_negative_index(second)) return true;
+  if (!stale_after(first).empty() && stale_after(first) == stale_after(second)) return true;
+  // A stack says where a crash is, whichever pass led there. One message can come from bugs in several passes.
+  if (first.is_pinpointed && second.is_pinpointed) return are_at_one_place(first, second);
+  if (pass_family(first.pass) != pass_family(second.pass)) return false;
+  if (first.reduced && second.reduced) {
+    return are_one_by_modules(first, first.reduced->traits, second, second.reduced->traits);
+  }
+  return have_one_symptom(first, second) &&
+         (!first.signature.empty() || covers(first, second) || covers(second, first));
 }
 
 bool is_simpler(const Finding& other, const Finding& kept) {
+  if (other.reduced || kept.reduced) {
+    const auto size = [](const Finding& finding) {
+      return std::pair(finding.rank(), finding.reduced ? finding.reduced->lines : UINT32_MAX);
+    };
+    return other.reduced && size(other) < size(kept);
+  }
   const auto complexity = [](const Finding& finding) {
-    return finding.signature.empty() ? std::pair(needs_donation(finding), finding.kinds.size())
-                                     : std::pair(false, size_t{0});
+    return std::pair(needs_donation(finding), finding.kinds.size());
   };
-  return complexity(other) < complexity(kept);
+  return other.signature.empty() && complexity(other) < complexity(kept);
+}
+
+std::string group_name(const Finding& finding) {
+  const uint64_t hash = hash_words(encode_string(cause_in_words(finding)));
+  return fmt::format("{}-{}-{:06x}", finding.target.name, verdict_name(finding.verdict),
+                     (hash ^ hash >> 32) & 0xffffff);
+}
+
+std::string unused_name(const std::string& name, const std::function<bool(const std::string&)>& is_taken) {
+  std::string chosen = name;
+  for (int number = 2; is_taken(chosen); ++number) chosen = fmt::format("{}-{}", name, number);
+  return chosen;
 }
 
 std::vector<std::string> novelties_of(const Words& variant, const Words& original) {
   std::vector<std::string> novelties;
-  std::ranges::set_difference(opcodes_and_enumerants(variant), opcodes_and_enumerants(original),
-                              std::back_inserter(novelties));
+  std::ranges::set_difference(spelt_traits_of(variant), spelt_traits_of(original), std::back_inserter(novelties));
   return novelties;
 }
 

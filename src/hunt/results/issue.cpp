@@ -26,34 +26,43 @@ std::string folded(std::string_view summary, const std::string& text, std::strin
   return fmt::format("<details><summary>{}</summary>\n\n{}</details>\n\n", summary, fenced(text, language));
 }
 
+// The module that the issue is about. It quotes no other's ids.
+std::string stem_of(const Finding& finding) { return finding.reduced ? "reduced" : "variant"; }
+
 std::string what_happens(const Path& folder, const Finding& finding) {
-  std::string text = finding.detail + "\n";
+  std::string text = finding.shortest_detail() + "\n";
   for (const std::string& frame : finding.frames) text += fmt::format("    at {}\n", frame);
-  const std::string differences = text_if_present(folder / "differences.txt");
+  const std::string differences = text_if_present(folder / (finding.file_prefix() + "differences.txt"));
   return fenced(differences.empty() ? text : text + "\n" + differences);
 }
 
+std::string the_module(const Path& folder, const Finding& finding) {
+  if (!finding.reduced) return folded("variant.spvasm", text_if_present(folder / "variant.spvasm"), "text");
+  const std::string module = text_if_present(folder / "reduced.spvasm");
+  std::string text =
+      module.size() > kLongestQuote ? "`reduced.spvasm` is attached.\n\n" : "`reduced.spvasm`:\n\n" + fenced(module);
+  if (finding.reduced->cut_short) text += fmt::format("{}\n\n", kCutShortNote);
+  return text + folded("reduced.inputs.json", text_if_present(folder / "reduced.inputs.json"), "json");
+}
+
 std::string how_to_reproduce(const Path& folder, const Finding& finding) {
-  const std::string reduced = text_if_present(folder / "reduced.spvasm");
   std::string lines;
   for (const auto& [name, value] : finding.target.environment)
     lines += fmt::format("export {}\n", shell_word(fmt::format("{}={}", name, value)));
-  for (const std::string& command : finding.commands) {
-    lines += (reduced.empty() ? command : replaced(command, "variant.spv", "reduced.spv")) + "\n";
-  }
-  if (std::filesystem::exists(folder / "variant.amber")) lines += "amber variant.amber\n";
-  std::string text = "## To reproduce\n\n" + (lines.empty() ? "" : fenced(lines, "sh"));
+  for (const std::string& command : finding.reduced ? finding.reduced->commands : finding.commands)
+    lines += command + "\n";
+  const std::string amber = stem_of(finding) + ".amber";
+  if (std::filesystem::exists(folder / amber)) lines += fmt::format("amber {}\n", amber);
+  std::string text = "## To reproduce\n\n" + the_module(folder, finding) + (lines.empty() ? "" : fenced(lines, "sh"));
   if (!finding.found_as.empty()) {
-    text += "A standard set of passes fails on `variant.spv` too:\n\n" +
-            fenced(shell_words(finding.found_with) + ": " + finding.found_as);
+    text += "A standard set of passes fails on the attached `variant.spv` too:\n\n" +
+            fenced(shell_words(finding.found_with) + (finding.reduced ? "" : ": " + finding.found_as));
   }
-  text += "The attached `reproduce.sh` exits with status 0 while the bug shows.\n\n";
-  return text + (reduced.empty() ? folded("variant.spvasm", text_if_present(folder / "variant.spvasm"), "text")
-                                 : folded("reduced.spvasm", reduced, "text"));
+  return text + "The attached `reproduce.sh` exits with status 0 while the bug shows.\n\n";
 }
 
 std::string how_it_was_made(const Path& folder, const Finding& finding) {
-  if (finding.steps.empty()) return "";
+  if (finding.steps.empty() || finding.reduced) return "";
   std::string steps;
   for (size_t at = 0; at < std::min(finding.steps.size(), kStepsListed); ++at) {
     steps += fmt::format("{}. {}\n", at + 1, finding.steps[at].sentence);
@@ -69,6 +78,11 @@ std::string account_of_failure(const Finding& finding) {
            "not in a target.";
   }
   const bool is_cross = finding.target.type == TargetType::SpirvCross;
+  if (finding.is_exhaustion() && finding.reduced) {
+    return fmt::format(
+        "It passes a limit on a small module that passes spirv-val. A whole shader takes {:.0f} ms of CPU time.",
+        finding.original_seconds * 1000);
+  }
   if (finding.is_exhaustion()) {
     return fmt::format(
         "The original takes {:.0f} ms of CPU time. A valid variant of it passes a limit far beyond that.",
@@ -94,17 +108,22 @@ std::string account_of(const Finding& finding) {
   constexpr const char* kBound =
       " The variant is equivalent to the original for the stored inputs only (inputs.json): it changes code that they "
       "never run, or relies on values that they never vary.";
-  return account_of_failure(finding) + (finding.bound_to_inputs ? kBound : "");
+  std::string text = account_of_failure(finding) + (finding.bound_to_inputs && !finding.reduced ? kBound : "");
+  if (!finding.listed_as.empty())
+    text += fmt::format(" It matches {}, a bug that is listed with spirv-morph.", finding.listed_as);
+  if (!finding.known_as.empty()) text += fmt::format(" It is the known bug {}.", finding.known_as);
+  return text;
 }
 
 void write_issue(const Path& folder, const Finding& finding) {
   const std::string_view product = finding.target.is_driver() || finding.target.type == TargetType::Command
                                        ? finding.target.name
                                        : finding.target.type_name();
-  write_file(folder / "issue.md",
-             fmt::format("# {}: {}\n\n{}\n\n{}{}{}## Versions\n\n{}", product, finding.title(), account_of(finding),
-                         what_happens(folder, finding), how_to_reproduce(folder, finding),
-                         how_it_was_made(folder, finding), fenced(text_if_present(folder / "versions.txt"))));
+  write_file(
+      folder / "issue.md",
+      printable(fmt::format("# {}: {}\n\n{}\n\n{}{}{}## Versions\n\n{}", product, finding.title(), account_of(finding),
+                            what_happens(folder, finding), how_to_reproduce(folder, finding),
+                            how_it_was_made(folder, finding), fenced(text_if_present(folder / "versions.txt")))));
 }
 
 }  // namespace morph::hunt

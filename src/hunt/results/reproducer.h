@@ -16,4 +16,7 @@ std::vector<Path> reproducers_in(const Path& folder);
 Finding read_reproducer(const Path& folder);
 Shader read_reproducer_shader(const Path& folder);
 
+// From the finding in `source`: its reduced module if it has one, and otherwise its variant. `folder` exists.
+void write_reproducer(const Path& folder, const Finding& finding, const Path& source);
+
 }  // namespace morph::hunt

@@ -10,17 +10,23 @@ struct Results {
   Path folder;
   Tallies tallies;
   std::vector<Finding> findings;
+  // A line for each file that could not be read, with what is lost.
+  std::vector<std::string> damage;
 
   Path folder_of(const Finding& finding) const { return folder / finding.place(); }
   uint64_t times_seen(const Finding& finding) const;
+  uint64_t times_seen_known(const std::string& name) const;
+  // Why the hunt says nothing about the target. Empty if it does.
+  std::string untested_because(const std::string& target) const;
   // Of the findings that count as bugs in a target.
   size_t bug_count() const;
-  // By target, verdict and time.
+  // The most urgent first.
   void sort_findings();
 };
 
 // The rest throw Error.
 
+// Passes over damaged files for as long as anything else is left.
 Results read_results(const Path& folder);
 
 // Makes the folder if need be, and holds it against other writers until the end of the scope. Refuses a folder that
@@ -51,6 +57,9 @@ class StagedFolder {
  private:
   ScratchFolder holder_;
 };
+
+// The plain files of a finding or reproducer, and nothing that a link leads to.
+void copy_files(const Path& from, const Path& to);
 
 // Sums the hunts' tallies and regroups their findings in `output`, which replaces an earlier merge there.
 Results merge_results(const std::vector<Path>& folders, const Path& output);

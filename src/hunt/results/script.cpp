@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "hunt/text/messages.h"
 #include "hunt/text/text.h"
 
 namespace morph::hunt {
@@ -22,6 +23,14 @@ std::string opening(const std::vector<Recipe::Program>& programs, std::string_vi
   return text + fmt::format("reproduce.sh {}\nhere=$(dirname \"$0\")\n", arguments) + program_lines(programs);
 }
 
+// What the target prints each time that the bug shows, in any build.
+std::string phrase_of(const Observation& seen) {
+  const std::string message = telling_line(seen.log);
+  if (const auto location = source_location(message)) return location->file;
+  const std::string steady = fixed_phrase(seen.signature);
+  return message.find(steady) != std::string::npos ? steady : fixed_phrase(generalised(message));
+}
+
 std::string final_check(const Evidence& evidence) {
   const Observation& seen = evidence.seen;
   if (seen.verdict == Verdict::InvalidOutput) {
@@ -29,7 +38,7 @@ std::string final_check(const Evidence& evidence) {
     return fmt::format("[ $status = 0 ] || exit 1\n{}\nstatus=$?\n[ $status -ge 1 ] && [ $status -lt 126 ]\n",
                        evidence.recipe.check);
   }
-  const std::string phrase = fixed_phrase(generalised(telling_line(seen.log)));
+  const std::string phrase = phrase_of(seen);
   // A shell's own words for a signal depend on the shell.
   const bool needs_phrase = !phrase.empty() && seen.exit_status < 128;
   return fmt::format("[ $status = {} ]{}\n", seen.exit_status,
@@ -65,17 +74,14 @@ std::string rechecking_script(const Evidence& evidence) {
 
 }  // namespace
 
-bool shows_without_us(const Symptom& symptom, const Recipe& recipe) {
-  return !recipe.compile.empty() && !symptom.signature.empty();
-}
-
-std::vector<std::string> plain_commands(const Symptom& symptom, const Recipe& recipe) {
+std::vector<std::string> plain_commands(const Symptom& symptom, const Recipe& recipe, std::string_view module) {
   if (recipe.compile.empty()) return {};
   std::vector<std::string> lines = {recipe.compile};
-  if (symptom.verdict == Verdict::InvalidOutput) lines.push_back(recipe.check);
+  const bool is_about_output = symptom.verdict == Verdict::InvalidOutput || symptom.verdict == Verdict::WrongResult;
+  if (is_about_output && !recipe.check.empty()) lines.push_back(recipe.check);
   for (std::string& line : lines) {
     line = replaced(replaced(line, "\"$MORPH_OUT\".", "out."), "\"$MORPH_OUT\"", "out.spv");
-    line = replaced(line, "\"$MORPH_IN\"", "variant.spv");
+    line = replaced(line, "\"$MORPH_IN\"", module);
     for (const Recipe::Program& program : recipe.programs) {
       line = replaced(line, fmt::format("\"${}\"", program.variable), program.name);
     }
@@ -84,7 +90,8 @@ std::vector<std::string> plain_commands(const Symptom& symptom, const Recipe& re
 }
 
 std::string reproducing_script(const Evidence& evidence) {
-  return shows_without_us(evidence.seen, evidence.recipe) ? standalone_script(evidence) : rechecking_script(evidence);
+  const bool shows_without_us = !evidence.recipe.compile.empty() && !evidence.seen.signature.empty();
+  return shows_without_us ? standalone_script(evidence) : rechecking_script(evidence);
 }
 
 }  // namespace morph::hunt

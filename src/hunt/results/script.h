@@ -4,11 +4,8 @@
 
 namespace morph::hunt {
 
-// Whether the recipe alone can tell that the failure still shows.
-bool shows_without_us(const Symptom& symptom, const Recipe& recipe);
-
 // The recipe as a maintainer would type it in the finding's folder.
-std::vector<std::string> plain_commands(const Symptom& symptom, const Recipe& recipe);
+std::vector<std::string> plain_commands(const Symptom& symptom, const Recipe& recipe, std::string_view module);
 
 // reproduce.sh.
 std::string reproducing_script(const Evidence& evidence);

@@ -21,8 +21,9 @@ CREATE TABLE IF NOT EXISTS no_verdict (target TEXT, reason TEXT, variants INTEGE
 CREATE TABLE IF NOT EXISTS set_aside (target TEXT, shader TEXT, reason TEXT);
 CREATE TABLE IF NOT EXISTS kinds (name TEXT, steps INTEGER);
 CREATE TABLE IF NOT EXISTS repeats (finding TEXT, variants INTEGER);
+CREATE TABLE IF NOT EXISTS known (name TEXT, target TEXT, title TEXT, state TEXT);
 DELETE FROM hunt; DELETE FROM targets; DELETE FROM no_verdict; DELETE FROM set_aside; DELETE FROM kinds;
-DELETE FROM repeats;
+DELETE FROM repeats; DELETE FROM known;
 )";
 
 class Row {
@@ -81,7 +82,11 @@ class Database {
   }
 
   void check(int status) const {
-    if (status != SQLITE_OK) fail("{}: {}", path_.string(), sqlite3_errmsg(handle_.get()));
+    if (status == SQLITE_OK) return;
+    const std::string message = fmt::format("{}: {}", path_.string(), sqlite3_errmsg(handle_.get()));
+    // Our statements are sound, so a plain error means that a table is not as we wrote it.
+    if (status == SQLITE_CORRUPT || status == SQLITE_NOTADB || status == SQLITE_ERROR) throw DamagedStore(message);
+    throw Error(message);
   }
 
   Path path_;
@@ -89,6 +94,12 @@ class Database {
 };
 
 }  // namespace
+
+uint64_t TargetTally::without_verdict() const {
+  uint64_t sum = 0;
+  for (const auto& entry : no_verdict) sum += entry.second;
+  return sum;
+}
 
 uint64_t Tallies::variants() const {
   uint64_t sum = 0;
@@ -103,7 +114,9 @@ std::optional<Tallies> read_tallies(const Path& folder) {
   database.execute("BEGIN");
   uint64_t version = 0;
   database.query("PRAGMA user_version", {}, [&](Row row) { version = row.count(0); });
-  if (version > kResultsFormatVersion) fail("{}: its format {} is newer than this release", path.string(), version);
+  if (version > kResultsFormatVersion) {
+    throw NewerFormat(fmt::format("{}: its format {} is newer than this release", path.string(), version));
+  }
   if (version == 0) return std::nullopt;
 
   Tallies tallies;
@@ -123,6 +136,12 @@ std::optional<Tallies> read_tallies(const Path& folder) {
                  [&](Row row) { tallies.steps_by_kind[row.text(0)] = row.count(1); });
   database.query("SELECT finding, variants FROM repeats", {},
                  [&](Row row) { tallies.repeats[row.text(0)] = row.count(1); });
+  // The first release had no such table.
+  database.query("SELECT 1 FROM sqlite_master WHERE name = 'known'", {}, [&](Row /*row*/) {
+    database.query("SELECT name, target, title, state FROM known", {}, [&](Row row) {
+      tallies.known[row.text(0)] = {row.text(1), row.text(2), row.text(3)};
+    });
+  });
   return tallies;
 }
 
@@ -145,6 +164,9 @@ void write_tallies(const Path& folder, const Tallies& tallies) {
   for (const auto& [kind, steps] : tallies.steps_by_kind)
     database.query("INSERT INTO kinds VALUES (?, ?)", {kind, steps});
   for (const auto& [name, count] : tallies.repeats) database.query("INSERT INTO repeats VALUES (?, ?)", {name, count});
+  for (const auto& [name, bug] : tallies.known) {
+    database.query("INSERT INTO known VALUES (?, ?, ?, ?)", {name, bug.target, bug.title, bug.state});
+  }
   database.execute("COMMIT");
 }
 

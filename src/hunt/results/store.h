@@ -4,11 +4,13 @@
 #include <optional>
 #include <string>
 
+#include "base/error.h"
 #include "base/files.h"
 
 namespace morph::hunt {
 
 constexpr const char* kStoreName = "hunt.sqlite";
+constexpr const char* kKnownFolder = "known";
 
 struct TargetTally {
   // As --target takes it.
@@ -23,8 +25,23 @@ struct TargetTally {
   // The reason for each shader.
   std::map<std::string, std::string> set_aside;
 
+  uint64_t without_verdict() const;
   bool operator==(const TargetTally&) const = default;
 };
+
+// A bug that was given with --known, and what its reproducer does on the hunt's target.
+struct KnownTally {
+  std::string target;
+  std::string title;
+  // As `recheck` names it.
+  std::string state;
+
+  bool is_fixed() const { return state == "fixed"; }
+  bool operator==(const KnownTally&) const = default;
+};
+
+// Where a known bug's files are within the results folder, and its key among the repeats.
+inline std::string known_place(const std::string& name) { return fmt::format("{}/{}", kKnownFolder, name); }
 
 // Everything about a hunt but its findings.
 struct Tallies {
@@ -35,11 +52,17 @@ struct Tallies {
   // By name.
   std::map<std::string, TargetTally> targets;
   std::map<std::string, uint64_t> steps_by_kind;
-  // How many variants showed each finding, beyond the first.
+  // How many variants showed each finding, beyond the first, and each known bug.
   std::map<std::string, uint64_t> repeats;
+  // By name.
+  std::map<std::string, KnownTally> known;
 
   uint64_t variants() const;
   bool operator==(const Tallies&) const = default;
+};
+
+struct DamagedStore : Error {
+  using Error::Error;
 };
 
 // Both take the results folder, and throw Error. Reading gives nothing if no tallies were ever written there.

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/error.h"
+#include "hunt/text/messages.h"
 #include "hunt/text/text.h"
 #include "log/log_file.h"
 #include "run/inputs/inputs_file.h"

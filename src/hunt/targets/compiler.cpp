@@ -9,7 +9,9 @@
 #include <cstring>
 
 #include "base/error.h"
+#include "hunt/targets/diagnosis.h"
 #include "hunt/targets/judge.h"
+#include "hunt/text/messages.h"
 #include "hunt/text/text.h"
 #include "run/vulkan/worker_death.h"
 #include "spirv/environment.h"
@@ -20,8 +22,10 @@ namespace {
 using ProcessEnd = run::ProcessResult::End;
 
 constexpr int kShellSignalBase = 128;
-// timeout(1) gives 124, and a shell 126 or 127 for a command that it cannot start.
+// That of timeout(1).
 constexpr int kFirstWrapperStatus = 124;
+constexpr int kCannotExecute = 126;
+constexpr int kCommandNotFound = 127;
 
 int shell_status(const run::ProcessResult& end) {
   return end.end == ProcessEnd::Signalled ? kShellSignalBase + end.signal : end.exit_status;
@@ -106,12 +110,14 @@ Observation Compiler::compile(const Words& module, const std::vector<std::string
     judge_crash(seen, "a failed check");
   } else if (is_fault(seen.exit_status)) {
     seen.frames = run::run_that_died(end, {}).frames;
+    name_private_frames(seen.frames, end.err, symbols_);
     // A compiler does not run what it generates, so such a frame comes from a wild jump.
-    std::ranges::replace(seen.frames, std::string(run::kGeneratedCode), std::string("an unknown address"));
+    std::ranges::replace(seen.frames, std::string(run::kGeneratedCode), std::string(kUnknownAddress));
     judge_crash(seen, run::signal_name(seen.exit_status - kShellSignalBase));
+  } else if (seen.exit_status == kCannotExecute || seen.exit_status == kCommandNotFound) {
+    seen.conclude(Verdict::None, fmt::format("{}: {}", kNotStarted, telling_line(seen.log)));
   } else if (seen.exit_status >= kFirstWrapperStatus && seen.exit_status <= kShellSignalBase + SIGSYS) {
-    seen.conclude(Verdict::None,
-                  fmt::format("stopped or not started ({}) {}", end.describe_end(), telling_line(seen.log)));
+    seen.conclude(Verdict::None, fmt::format("stopped ({}) {}", end.describe_end(), telling_line(seen.log)));
   } else {
     judge_rejection(seen, end.describe_end());
   }

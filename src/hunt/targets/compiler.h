@@ -1,5 +1,6 @@
 #pragma once
 
+#include "hunt/targets/symbols.h"
 #include "hunt/targets/target.h"
 
 namespace morph::hunt {
@@ -33,6 +34,7 @@ class Compiler : public Target {
 
   // The library that prints the stack at a crash. It is left out of all runs until the first one crashes.
   run::FileDescriptor stack_printer_;
+  FrameNames symbols_;
 };
 
 }  // namespace morph::hunt

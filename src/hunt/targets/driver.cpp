@@ -1,5 +1,6 @@
 #include <memory>
 
+#include "hunt/targets/diagnosis.h"
 #include "hunt/targets/judge.h"
 #include "hunt/targets/makers.h"
 #include "run/comparison/compare.h"

@@ -1,12 +1,10 @@
 #include "hunt/targets/judge.h"
 
-#include <cxxabi.h>
 #include <fmt/ranges.h>
-
-#include <set>
 
 #include "analysis/image_values.h"
 #include "hunt/targets/makers.h"
+#include "hunt/text/messages.h"
 #include "hunt/text/text.h"
 #include "run/comparison/compare.h"
 #include "run/interpreter/interpreter.h"
@@ -17,54 +15,11 @@ namespace {
 
 using Agreement = run::Comparison::Verdict;
 
-constexpr size_t kFramesInSignature = 3;
 // Of its CPU limit. A process that is merely starved by a busy machine gets far more than this.
 constexpr double kCpuShareOfBlocked = 0.05;
 // An output has an endless loop if it needs this many times as much fuel as its input.
 constexpr uint64_t kFuelMargin = 16;
 constexpr uint64_t kLeastSteps = uint64_t{1} << 17;
-
-constexpr std::array<std::string_view, 5> kHardLimits = {"id overflow", "bad_alloc", "out of memory",
-                                                         "cannot allocate memory", "no space left"};
-constexpr std::array<std::string_view, 12> kStatedLimits = {
-    "limit",       "too many",      "too large",        "too complex",   "exceed",          "maximum",
-    "unsupported", "not supported", "does not support", "unimplemented", "not implemented", "not yet"};
-
-std::string function_name(const std::string& frame) {
-  const std::unique_ptr<char, void (*)(void*)> full(abi::__cxa_demangle(frame.c_str(), nullptr, nullptr, nullptr),
-                                                    std::free);
-  if (!frame.starts_with("_Z") || !full) return frame;
-  std::string name;
-  int depth = 0;
-  for (const char c : replaced(full.get(), "(anonymous namespace)::", "")) {
-    depth += c == '<' || c == '(' ? 1 : 0;
-    if (depth == 0) name += c;
-    depth -= depth > 0 && (c == '>' || c == ')') ? 1 : 0;
-  }
-  return replaced(name, " const", "");
-}
-
-bool is_runtime_frame(const std::string& frame) {
-  constexpr std::array<std::string_view, 10> kRuntime = {
-      "libstdc++", "libgcc_s",     "std::",           "__gnu_cxx::", "__cxa",
-      "_Unwind",   "operator new", "operator delete", "__asan",      "__interceptor"};
-  return std::ranges::any_of(kRuntime, [&](std::string_view prefix) { return frame.starts_with(prefix); });
-}
-
-// Where a stack overflows within a cycle of calls is chance, so only the members of the cycle count.
-std::string place_of_crash(const std::vector<std::string>& frames) {
-  std::set<std::string> cycle;
-  for (const std::string& frame : frames) {
-    if (std::ranges::count(frames, frame) >= 3) cycle.insert(frame);
-  }
-  if (!cycle.empty()) return fmt::format(" in a recursion through {}", *cycle.begin());
-  const std::span top(frames.data(), std::min(frames.size(), kFramesInSignature));
-  return top.empty() ? "" : fmt::format(" in {}", fmt::join(top, " < "));
-}
-
-std::string joined_by_colon(const std::string& first, const std::string& second) {
-  return second.empty() ? first : first + ": " + second;
-}
 
 run::Outcome interpret_variant(const Words& module, const Shader& shader,
                                run::DeviceChoices device = run::kInterpreterDevice) {
@@ -114,24 +69,6 @@ class SelfTarget : public Target {
 };
 
 }  // namespace
-
-void judge_crash(Observation& seen, const std::string& ending) {
-  const std::string message = telling_line(seen.log);
-  if (mentions_any(seen.log, kHardLimits)) return seen.conclude(Verdict::None, "over a limit: " + generalised(message));
-  for (std::string& frame : seen.frames) frame = printable(function_name(frame));
-  std::erase_if(seen.frames, is_runtime_frame);
-  const std::string place = ending + place_of_crash(seen.frames);
-  seen.conclude(Verdict::Crash, joined_by_colon(place, message), joined_by_colon(place, generalised(message)));
-}
-
-void judge_rejection(Observation& seen, const std::string& ending) {
-  const std::string message = telling_line(seen.log);
-  const std::string general = generalised(message);
-  if (mentions_any(seen.log, kHardLimits) || mentions_any(general, kStatedLimits)) {
-    return seen.conclude(Verdict::None, "a stated limit: " + message);
-  }
-  seen.conclude(Verdict::Rejected, message.empty() ? ending : message, general.empty() ? ending : general);
-}
 
 void judge_exhaustion(Observation& seen, run::ProcessResult::End end, const run::ProcessLimits& limits) {
   using End = run::ProcessResult::End;

@@ -5,12 +5,6 @@
 // The rules that turn what a target did into a verdict. Each function concludes the observation that it is given.
 namespace morph::hunt {
 
-// From its frames and log. `ending` is such as "SIGSEGV".
-void judge_crash(Observation& seen, const std::string& ending);
-
-// From its log.
-void judge_rejection(Observation& seen, const std::string& ending);
-
 // For a run that was stopped at one of `limits`.
 void judge_exhaustion(Observation& seen, run::ProcessResult::End end, const run::ProcessLimits& limits);
 

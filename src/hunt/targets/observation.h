@@ -19,19 +19,28 @@ inline std::string_view verdict_name(Verdict verdict) { return kVerdictNames.at(
 // Nothing unless it names a failure.
 std::optional<Verdict> failure_named(std::string_view name);
 
+// Starts the reason for no verdict when a shell could not start the target.
+constexpr std::string_view kNotStarted = "the command was not found or cannot be run";
+
 // What can be told about a failure before it is shrunk.
 struct Symptom {
   Verdict verdict = Verdict::Fine;
   // Stack frames or a message that is the same each time that one bug shows. Wrong results and exhaustion have none.
   std::string signature;
+  // The signature holds a stack or a source location, so it says which bug this is. A message may come from several.
+  bool is_pinpointed = false;
 
   bool is_failure() const { return verdict >= Verdict::Crash; }
   bool is_exhaustion() const { return verdict == Verdict::Hang || verdict == Verdict::RunawayMemory; }
   // Which limit a runaway compiler passes first is chance.
-  bool matches(const Symptom& other) const {
-    return is_exhaustion() ? other.is_exhaustion() : verdict == other.verdict && signature == other.signature;
+  bool is_same_sort_as(const Symptom& other) const {
+    return is_exhaustion() ? other.is_exhaustion() : verdict == other.verdict;
   }
+  bool matches(const Symptom& other) const;
 };
+
+// What two runs on one module have in common, if they fail alike but for a word or two, such as a temporary name.
+std::optional<Symptom> common_symptom(const Symptom& first, const Symptom& second);
 
 // What a target did with one module.
 struct Observation : Symptom {
@@ -59,6 +68,7 @@ struct Observation : Symptom {
     verdict = conclusion;
     detail = std::move(reason);
     signature = std::move(failure_signature);
+    is_pinpointed = false;
   }
 };
 

@@ -162,6 +162,7 @@ std::vector<TargetSpec> installed_targets(const TargetSpec& defaults) {
 }
 
 bool find_installed(TargetSpec& spec) {
+  if (spec.type == TargetType::Command) return false;
   if (!spec.is_driver()) return run::find_program(std::string(spec.type_name())).has_value();
   for (const Path& manifest : run::find_driver_manifests()) {
     spec.location = manifest;
@@ -171,6 +172,13 @@ bool find_installed(TargetSpec& spec) {
 }
 
 TargetSpec self_target() { return {.name = std::string(kTypeNames.back()), .version = kVersion}; }
+
+TargetSpec target_of_sort(const std::string& sort) {
+  const auto* const self = kTypeNames.end() - 1;
+  const auto* type = std::find(kTypeNames.begin(), self, sort);
+  if (type == self) fail("its target must be a sort, such as \"spirv-opt\", with no path or command");
+  return {.type = static_cast<TargetType>(type - kTypeNames.begin()), .name = sort};
+}
 
 void resolve_targets(std::vector<TargetSpec>& targets) {
   std::set<std::string> names = {self_target().name};

@@ -55,6 +55,8 @@ std::vector<TargetSpec> installed_targets(const TargetSpec& defaults);
 // Whether the one that a hunt would give this sort and name is among them. If it is a driver, sets its location.
 bool find_installed(TargetSpec& spec);
 TargetSpec self_target();
+// A target of the sort with this name, such as "spirv-opt" or "command", with no location.
+TargetSpec target_of_sort(const std::string& sort);
 
 // Finds each program, starts each driver, reads their versions, and gives each target a name of its own.
 void resolve_targets(std::vector<TargetSpec>& targets);

@@ -4,8 +4,10 @@
 #include <memory>
 
 #include "hunt/targets/compiler.h"
+#include "hunt/targets/diagnosis.h"
 #include "hunt/targets/judge.h"
 #include "hunt/targets/makers.h"
+#include "hunt/text/messages.h"
 #include "hunt/text/text.h"
 #include "spirv/capabilities.h"
 #include "spirv/environment.h"

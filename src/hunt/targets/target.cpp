@@ -1,5 +1,6 @@
 #include "hunt/targets/target.h"
 
+#include "hunt/targets/diagnosis.h"
 #include "hunt/targets/makers.h"
 #include "hunt/text/text.h"
 #include "spirv/environment.h"
@@ -12,16 +13,19 @@ constexpr double kLeastSecondsForOriginal = 60;
 constexpr double kWallTimesCpu = 3;
 constexpr double kPatientWallTimesCpu = 40;
 
-bool is_same_run(const Observation& first, const Observation& second) {
-  return first.matches(second) && (first.verdict != Verdict::WrongResult || first.detail == second.detail);
+// If so, `first` keeps only what the two have in common.
+bool is_same_run(Observation& first, const Observation& second) {
+  const auto common = common_symptom(first, second);
+  if (common) static_cast<Symptom&>(first) = *common;
+  return common && (first.verdict != Verdict::WrongResult || first.detail == second.detail);
 }
 
 }  // namespace
 
 run::ProcessLimits Target::limits(const Trial& trial) const {
-  const double seconds = trial.baseline
-                             ? std::max(spec_.timeout_seconds, kTimesTheOriginal * trial.baseline->cpu_seconds)
-                             : std::max(10 * spec_.timeout_seconds, kLeastSecondsForOriginal);
+  const double usual = trial.baseline ? std::max(spec_.timeout_seconds, kTimesTheOriginal * trial.baseline->cpu_seconds)
+                                      : std::max(10 * spec_.timeout_seconds, kLeastSecondsForOriginal);
+  const double seconds = trial.most_seconds != 0 ? std::min(usual, trial.most_seconds) : usual;
   const auto bytes = static_cast<double>(spec_.memory_mebibytes * kMebibyte);
   return {.wall_seconds = (trial.is_patient ? kPatientWallTimesCpu : kWallTimesCpu) * seconds * trial.margin,
           .cpu_seconds = seconds * trial.margin,
@@ -43,6 +47,7 @@ Observation Target::test(const Words& module, const Trial& trial) {
   for (std::string* text : {&seen.log, &seen.detail, &seen.signature}) {
     *text = printable(replaced(*text, scratch_.string() + "/", ""));
   }
+  if (seen.verdict == Verdict::Crash || seen.verdict == Verdict::Rejected) leave_out_function_names(seen, module);
   const std::string said = seen.log + seen.detail;
   for (const std::string& phrase : spec_.ignore) {
     if (said.find(phrase) != std::string::npos) seen.conclude(Verdict::None, "ignored: " + phrase);

@@ -35,6 +35,8 @@ struct Trial {
   std::optional<Verdict> sought;
   // For a run that a busy machine has starved once, so that only CPU time should end it.
   bool is_patient = false;
+  // If not 0, a lower limit on CPU time, for a search whose result is confirmed under the usual one.
+  double most_seconds = 0;
 
   bool seeks(Verdict verdict) const { return sought.value_or(verdict) == verdict; }
 };

@@ -3,7 +3,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <array>
 #include <cctype>
 #include <nlohmann/json.hpp>
 #include <sstream>
@@ -11,55 +10,35 @@
 namespace morph::hunt {
 namespace {
 
-constexpr size_t kLongestMessage = 400;
 constexpr std::string_view kLetters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
 
-bool is_name_character(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
-
-size_t end_of_name(std::string_view text, size_t at) {
-  while (at < text.size() && is_name_character(text[at])) ++at;
-  return at;
+std::string as_valid_utf8(std::string_view text) {
+  return nlohmann::json::parse(nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
 }
 
-// The validator ends with the instruction at fault: "%5 = OpPhi %2 %3 %4" or "OpStore %1 %2".
-std::string_view without_instruction(std::string_view message) {
-  if (const size_t equals = message.find(" = Op"); equals != std::string_view::npos) {
-    return message.substr(0, message.rfind(" %", equals));
+// The bytes of the control character or colour code that valid UTF-8 starts with. 0 if there is none.
+size_t length_of_control(std::string_view text) {
+  const auto first = static_cast<unsigned char>(text[0]);
+  // Terminals take U+009B for ESC [, and the others from U+0080 to U+009F for more such pairs.
+  if (text.starts_with("\033[") || text.starts_with("\xC2\x9B")) {
+    return std::min(text.size() - 1, text.find_first_of(kLetters)) + 1;
   }
-  const size_t last = message.rfind(" Op");
-  const bool has_ids =
-      last != std::string_view::npos && message.substr(end_of_name(message, last + 1)).starts_with(" %");
-  return has_ids ? message.substr(0, last) : message;
-}
-
-// Where the id, number, quoted name or path at `at` ends; `at` if none starts there.
-size_t end_of_particular(std::string_view text, size_t at) {
-  const char c = text[at];
-  const bool starts_word = at == 0 || !is_name_character(text[at - 1]);
-  if (c == '%' || text.substr(at).starts_with("0x")) return end_of_name(text, at + 1);
-  if (std::isdigit(static_cast<unsigned char>(c)) != 0) {
-    return std::min(text.size(), text.find_first_not_of("0123456789", at));
-  }
-  if (c == '\'' && (at == 0 || text[at - 1] == ' ')) {
-    const size_t close = text.find('\'', at + 1);
-    return close == std::string_view::npos ? at : close + 1;
-  }
-  if (c == '/' && starts_word && end_of_name(text, at + 1) > at + 1) {
-    return std::min(text.size(), text.find_first_of(" :\")", at));
-  }
-  return at;
+  if (first == 0xC2) return static_cast<unsigned char>(text[1]) < 0xA0 ? 2 : 0;
+  return (first < ' ' && first != '\n' && first != '\t') || first == 0x7f ? 1 : 0;
 }
 
 }  // namespace
 
 std::string printable(std::string_view text) {
+  // First, so that what is left on both sides of a dropped byte cannot join into a control character.
+  const std::string valid = as_valid_utf8(text);
   std::string kept;
-  for (size_t at = 0; at < text.size(); ++at) {
-    const auto c = static_cast<unsigned char>(text[at]);
-    if (text.substr(at).starts_with("\033[")) at = std::min(text.size(), text.find_first_of(kLetters, at));
-    if ((c >= ' ' && c != 0x7f) || c == '\n' || c == '\t') kept += static_cast<char>(c);
+  for (size_t at = 0; at < valid.size();) {
+    const size_t control = length_of_control(std::string_view(valid).substr(at));
+    if (control == 0) kept += valid[at];
+    at += std::max<size_t>(control, 1);
   }
-  return nlohmann::json::parse(nlohmann::json(kept).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+  return kept;
 }
 
 std::vector<std::string> lines_of(const std::string& text) {
@@ -76,54 +55,10 @@ std::string replaced(std::string text, std::string_view from, std::string_view t
   return text;
 }
 
-bool mentions_any(std::string text, std::span<const std::string_view> phrases) {
-  for (char& c : text) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return std::ranges::any_of(phrases, [&](std::string_view phrase) { return text.find(phrase) != std::string::npos; });
-}
-
-std::string telling_line(const std::string& output) {
-  constexpr std::array<std::string_view, 5> kAlarms = {"error", "assert", "fatal", "panicked", "what():"};
-  constexpr std::array<std::string_view, 2> kNoise = {"warning", "traceback"};
-  std::string last;
-  for (const std::string& line : lines_of(output)) {
-    const size_t start = line.find_first_not_of(" \t");
-    if (start == std::string::npos || line.starts_with("terminate called after")) continue;
-    if (mentions_any(line.substr(0, start + 20), kNoise)) continue;
-    last = line.substr(start, kLongestMessage);
-    if (mentions_any(line, kAlarms)) break;
-  }
-  return printable(last);
-}
-
-std::string generalised(std::string_view message) {
-  const std::string_view text = without_instruction(message);
-  std::string general;
-  for (size_t at = 0; at < text.size();) {
-    const size_t end = end_of_particular(text, at);
-    if (end == at) {
-      general += text[at++];
-      continue;
-    }
-    // A list of any length becomes one mark.
-    const size_t before = general.find_last_not_of(" ,[");
-    if (before != std::string::npos && general[before] == '#') general.resize(before);
-    general += '#';
-    at = end;
-  }
-  return general;
-}
-
-std::string fixed_phrase(const std::string& general) {
-  std::string longest;
-  for (const std::string& piece : lines_of(replaced(general, "#", "\n"))) {
-    if (piece.size() > longest.size()) longest = piece;
-  }
-  return longest;
-}
-
 std::string shell_word(const std::string& text) {
   const bool is_plain = !text.empty() && std::ranges::all_of(text, [](char c) {
-    return is_name_character(c) || std::string_view("-+=./:,@").find(c) != std::string_view::npos;
+    return std::isalnum(static_cast<unsigned char>(c)) != 0 ||
+           std::string_view("_-+=./:,@").find(c) != std::string_view::npos;
   });
   return is_plain ? text : "'" + replaced(text, "'", "'\\''") + "'";
 }

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <span>
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
 
-// Text that comes from compilers and shaders, on its way into signatures, scripts and reports.
+// Text that comes from compilers and shaders, on its way into terminals, scripts and reports.
 namespace morph::hunt {
 
 // Valid UTF-8 with no colour codes, and no control character but tab and line feed.
@@ -14,18 +14,6 @@ std::string printable(std::string_view text);
 std::vector<std::string> lines_of(const std::string& text);
 
 std::string replaced(std::string text, std::string_view from, std::string_view to);
-
-// Ignores case. The phrases are in lower case.
-bool mentions_any(std::string text, std::span<const std::string_view> phrases);
-
-// The line of a compiler's output that says what went wrong. Empty if there are only warnings.
-std::string telling_line(const std::string& output);
-
-// The message with '#' for each id, number, quoted name and path, and without a quoted instruction at its end.
-std::string generalised(std::string_view message);
-
-// The longest piece of a generalised message that every instance of it contains.
-std::string fixed_phrase(const std::string& general);
 
 // As one word for a POSIX shell.
 std::string shell_word(const std::string& text);

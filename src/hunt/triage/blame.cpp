@@ -1,51 +1,56 @@
 #include "hunt/triage/blame.h"
 
-#include "hunt/targets/judge.h"
+#include "engine/search/search.h"
 
 namespace morph::hunt {
 
-Observation soundness(const Target& target, const Shader& shader, const Words& module, const Symptom& symptom) {
-  if (target.spec().type == TargetType::Self) return {};
-  // On a driver, a variant with undefined behaviour could do anything.
-  const bool runs = symptom.verdict == Verdict::WrongResult || target.spec().type == TargetType::Vulkan;
-  return judge_variant(module, shader, runs);
-}
-
 // A crash or wrong result may only be the echo of an earlier pass's invalid output, so any failure counts.
-Blame first_failing_pass(Target& target, const Trial& trial, const Words& module, Blame whole) {
-  const auto test = [&](const Flags& flags) { return target.test(module, {trial.shader, flags, trial.baseline}); };
-  Flags passes = target.passes(whole.flags);
+Blame first_failing_pass(const Probe& probe, const Words& module, Blame whole) {
+  const Flags passes = probe.target().passes(whole.flags);
   if (passes.empty()) return whole;
-  Observation seen = passes == whole.flags ? whole.seen : test(passes);
-  if (!seen.is_failure()) return whole;
-  for (size_t fine = 0; passes.size() - fine > 1;) {
-    const Flags prefix(passes.begin(), passes.begin() + static_cast<std::ptrdiff_t>((fine + passes.size()) / 2));
-    Observation then = test(prefix);
-    if (then.is_failure() && soundness(target, *trial.shader, module, then).verdict == Verdict::Fine) {
-      passes = prefix;
-      seen = std::move(then);
-    } else {
-      fine = prefix.size();
-    }
+  Blame blame{passes, passes == whole.flags ? whole.seen : probe.test(module, passes)};
+  if (!blame.seen.is_failure()) return whole;
+  for (Bisection search(passes.size()); !search.is_done();) {
+    const Flags prefix = picked(passes, indices_below(search.probe()));
+    Observation seen = probe.test(module, prefix);
+    const bool fails = seen.is_failure() && probe.soundness(module, seen).verdict == Verdict::Fine;
+    if (fails) blame = {prefix, std::move(seen)};
+    search.record(fails);
   }
   // The compiler validates its input before any pass.
-  if (passes.size() == 1) {
-    if (Observation bare = test({}); bare.is_failure()) return {{}, std::move(bare)};
+  if (blame.flags.size() == 1) {
+    if (Observation bare = probe.test(module, {}); bare.is_failure()) return {{}, std::move(bare)};
   }
-  return {passes, std::move(seen), pass_name(passes.back())};
+  blame.pass = pass_name(blame.flags.back());
+  return blame;
 }
 
-Blame fewest_passes(Target& target, const Trial& trial, const Words& module, const Blame& whole) {
-  Blame blame = first_failing_pass(target, trial, module, whole);
-  if (blame.pass.empty()) return blame;
-  for (size_t at = blame.flags.size() - 1; at-- > 0;) {
-    Flags fewer = blame.flags;
-    fewer.erase(fewer.begin() + static_cast<std::ptrdiff_t>(at));
-    if (!target.allows(fewer)) continue;
-    Observation seen = target.test(module, {trial.shader, fewer, trial.baseline, 1, blame.seen.verdict});
-    if (seen.matches(blame.seen)) blame = {fewer, std::move(seen)};
-  }
-  return first_failing_pass(target, trial, module, blame);
+Blame without_needless_passes(const Probe& probe, const Words& module, Blame whole) {
+  if (whole.pass.empty() || whole.flags.empty()) return whole;
+  const Flags all = whole.flags;
+  needed_items(all.size() - 1, [&](const Subset& kept) {
+    Flags fewer = picked(all, kept);
+    fewer.push_back(all.back());
+    if (!probe.target().allows(fewer)) return false;
+    Observation seen = probe.test_for(whole.seen, module, fewer);
+    if (!seen.matches(whole.seen)) return false;
+    whole.flags = std::move(fewer);
+    whole.seen = std::move(seen);
+    return true;
+  });
+  return whole;
+}
+
+Blame fewest_passes(const Probe& probe, const Words& module, const Blame& whole) {
+  const Blame first = first_failing_pass(probe, module, whole);
+  const Blame fewest = without_needless_passes(probe, module, first);
+  // With other passes gone, an earlier one may now be the first to go wrong.
+  return fewest.flags == first.flags ? fewest : first_failing_pass(probe, module, fewest);
+}
+
+bool is_standard_pipeline(const Target& target, const Flags& flags) {
+  return flags == target.usual_flags() || target.passes(flags).empty() ||
+         (flags.size() == 1 && target.passes(flags) != flags);
 }
 
 }  // namespace morph::hunt

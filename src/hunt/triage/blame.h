@@ -1,6 +1,6 @@
 #pragma once
 
-#include "hunt/targets/target.h"
+#include "hunt/triage/probe.h"
 
 // Which of a compiler's passes a failure comes from. These may throw Cancelled.
 namespace morph::hunt {
@@ -13,11 +13,13 @@ struct Blame {
   std::string pass;
 };
 
-// Whether the module is fit to accuse the target of this symptom. A failure is our own bug.
-Observation soundness(const Target& target, const Shader& shader, const Words& module, const Symptom& symptom);
+// Each gives `whole` back for a target that has no passes.
+Blame first_failing_pass(const Probe& probe, const Words& module, Blame whole);
+// The last pass stays, and so does the symptom.
+Blame without_needless_passes(const Probe& probe, const Words& module, Blame whole);
+Blame fewest_passes(const Probe& probe, const Words& module, const Blame& whole);
 
-// The trial's own flags are not used. Each gives `whole` back for a target that has no passes.
-Blame first_failing_pass(Target& target, const Trial& trial, const Words& module, Blame whole);
-Blame fewest_passes(Target& target, const Trial& trial, const Words& module, const Blame& whole);
+// Whether the flags name a standard pipeline, such as -O, or the target has no other.
+bool is_standard_pipeline(const Target& target, const Flags& flags);
 
 }  // namespace morph::hunt

@@ -1,10 +1,7 @@
 #pragma once
 
-#include <optional>
-
-#include "engine/shrink/shrink.h"
-#include "hunt/triage/blame.h"
 #include "hunt/triage/ledger.h"
+#include "hunt/triage/shrinking.h"
 
 namespace morph::hunt {
 
@@ -14,32 +11,28 @@ constexpr const char* kNoTimeForExhaustion = "over a limit, with no time left to
 class Investigation {
  public:
   // `self` is the job's target for our own bugs.
-  Investigation(Target& target, Target& self, Ledger& ledger, Trial trial)
-      : target_(target), self_(self), ledger_(ledger), trial_(std::move(trial)) {}
+  Investigation(Target& target, Target& self, Ledger& ledger, Trial trial, bool reduces = false)
+      : probe_(target, std::move(trial)), self_(self), ledger_(ledger), reduces_(reduces) {}
 
-  void examine(Variant variant, Observation seen);
+  void examine(Variant variant, const Observation& seen);
   // For a failure of the original itself, which has been repeated already.
   void record_original(const Observation& seen);
-  // Goes on with a failure that was confirmed and stored, perhaps by an earlier run.
-  void shrink_stored(const Finding& unshrunk, const Log& log);
+  // Goes on with a failure that an earlier run confirmed and stored.
+  void resume(const Finding& unshrunk, const Log& log);
 
  private:
-  const std::string& name() const { return target_.spec().name; }
-  void give_up(const std::string& reason) { ledger_.count_no_verdict(name(), reason); }
-  Observation test(const Words& module, const Flags& flags, double margin = 1);
-  Observation test_for(const Symptom& symptom, const Words& module, const Flags& flags);
+  void give_up(const std::string& reason) { ledger_.count_no_verdict(probe_.target().spec().name, reason); }
+  // Counts it if so.
+  bool is_pinpointed_repeat(const Observation& seen);
+  bool is_repeat(Variant& variant, Blame& blame);
+  void examine_sound(Variant variant, const Observation& seen);
+  void shrink(const Finding& unshrunk, const Log& log, const Blame& blame);
+  void finish(const Finding& unshrunk, const Shrunk& shrunk);
 
-  bool is_repeat(Variant& variant, Observation& seen, const Flags& suspects);
-  std::optional<Observation> repeated(const Words& module, const Symptom& symptom, const Flags& flags);
-  void confirm_and_shrink(const Variant& variant, const Symptom& first, const Blame& blame);
-  ShrinkResult shrink_keeping(Blame& found, const Log& start, const Path& progress);
-  void finish(const Finding& unshrunk, const Variant& shrunk, const Blame& found, const Blame& blame);
-  Evidence evidence_of(const Variant& variant, const Blame& blame) const;
-
-  Target& target_;
+  Probe probe_;
   Target& self_;
   Ledger& ledger_;
-  Trial trial_;
+  bool reduces_;
 };
 
 }  // namespace morph::hunt

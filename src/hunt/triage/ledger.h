@@ -4,7 +4,9 @@
 #include <map>
 #include <mutex>
 #include <optional>
+#include <set>
 
+#include "hunt/results/collection.h"
 #include "hunt/results/evidence.h"
 #include "hunt/results/results.h"
 
@@ -25,22 +27,30 @@ class Ledger {
   Ledger(Results results, Listener on_finding);
 
   const Path& folder() const { return results_.folder; }
+  // Where a failure's log is saved while it is shrunk.
+  Path progress_file(const Finding& unshrunk) const { return folder() / unshrunk.place() / "progress.transformations"; }
   Results snapshot() const;
   // Changes whenever a finding comes, goes or changes.
   uint64_t revision() const;
   void update(const std::function<void(Tallies&)>& change);
   void count_no_verdict(const std::string& target, const std::string& reason);
+  void note_damage(const std::string& line);
 
   // `tested` is how many variants the target has had. The tallies lag behind it by an amount that depends on timing.
   Steering steering(const std::string& target, uint64_t tested, Random& random) const;
 
-  // Counts a repeat of the finding that has this signature and one of these passes, and gives its name.
-  std::optional<std::string> count_if_known(const std::string& target, const Symptom& symptom, const Flags& passes);
-  // Later passes can turn one bug into many symptoms.
-  void add_symptom(const std::string& name, const Symptom& symptom);
-  // The shrunk findings that a failure with no signature could be a repeat of.
+  // A sighting is one way in which a bug has shown: a finding with the bug's name, which is stored only if it is the
+  // simplest. A known bug's name is its known_place().
+  void add_sighting(Finding sighting);
+  // Keeps a copy of the bug's files unless it is fixed, and gives it any finding that turns out to be this bug.
+  void add_known(const StoredBug& bug, const KnownTally& tally, std::optional<Finding> sighting);
+  // The sightings with this symptom and, unless it is pinpointed, with one of these passes.
   std::vector<Finding> lookalikes(const std::string& target, const Symptom& symptom, const Flags& passes) const;
-  void count_repeat(const std::string& name);
+  void count_repeat(const std::string& name, bool is_in_standard_pipeline);
+  // Whether a failure that is probably this bug again should be looked into anyway, since a second bug may hide behind
+  // it. That is allowed `extra` times, and once more whenever the bug has been seen four times as often. A wrong
+  // result says so little about its cause that every fourth gets one.
+  bool claim_second_look(const Finding& sighting, uint32_t extra);
 
   // Whether hangs, which are slow to shrink, have had less than their share of the target's time.
   bool has_time_for_exhaustion(const std::string& target) const;
@@ -52,30 +62,29 @@ class Ledger {
   void finish(const Finding& unshrunk, Evidence evidence);
   void abandon(const Finding& unshrunk);
 
-  // Hands each finding that awaits spirv-reduce to one job.
+  // Hands each finding that awaits reduction to one job, the most urgent first.
   std::optional<Finding> claim_reduction();
   size_t unclaimed_reductions() const;
-  void end_reduction(Finding finding);
+  void end_reduction(const Finding& finding);
 
  private:
-  struct Known {
-    std::string name;
-    std::string target;
-    Symptom symptom;
-    std::string pass;
-  };
-
-  void learn(const Finding& finding);
-  std::optional<std::string> count_if_known_locked(const std::string& target, const Symptom& symptom,
-                                                   const Flags& passes);
+  Finding* finding_named(const std::string& name);
+  // The bug's name.
+  std::optional<std::string> bug_behind(const Finding& finding) const;
+  void store(const Finding& finding, const StagedFolder& staged);
   void forget(const Finding& unshrunk, const StagedFolder& bin);
 
   mutable std::mutex mutex_;
   Results results_;
   Listener on_finding_;
   uint64_t revision_ = 0;
-  std::vector<Known> known_;
-  std::vector<Finding> to_reduce_;
+  std::vector<Finding> sightings_;
+  // The known bugs that this run has been told of, by name.
+  std::map<std::string, Finding> known_;
+  std::map<std::string, uint32_t> second_looks_;
+  std::set<std::string> to_reduce_;
+  // Their folders are a job's to write.
+  std::set<std::string> being_reduced_;
   std::map<std::string, double> exhaustion_seconds_;
 };
 

@@ -1,0 +1,148 @@
+#include "hunt/results/traits.h"
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <set>
+#include <sstream>
+
+#include "analysis/analyses.h"
+#include "analysis/edges.h"
+#include "hunt/text/text.h"
+#include "spirv/tools.h"
+
+namespace morph::hunt {
+namespace {
+
+enum class Weight : uint8_t { Scaffolding, Plain, Telling };
+
+struct Family {
+  // Empty if each member goes by its own name.
+  std::string_view name;
+  Weight weight;
+  std::string_view members;
+};
+
+// Anything else is telling, under its own name.
+constexpr std::array<Family, 11> kFamilies = {{
+    {"", Weight::Scaffolding,
+     "OpCapability OpExtension OpExtInstImport OpExtInst OpMemoryModel OpEntryPoint OpExecutionMode OpSource Shader "
+     "Logical GLSL450 GLSL Vertex Fragment GLCompute OriginUpperLeft LocalSize WorkgroupSize OpDecorate "
+     "OpMemberDecorate "
+     "Block BufferBlock Offset ArrayStride MatrixStride ColMajor DescriptorSet Binding Location Flat BuiltIn Position "
+     "FragCoord VertexIndex GlobalInvocationId LocalInvocationId LocalInvocationIndex OpTypeVoid OpTypeFunction "
+     "OpTypeBool OpTypeInt OpTypeFloat OpTypePointer OpTypeVector OpTypeStruct OpTypeArray OpTypeRuntimeArray "
+     "OpConstant "
+     "OpConstantTrue OpConstantFalse OpConstantComposite OpConstantNull OpUndef OpVariable Function Private Input "
+     "Output "
+     "Uniform StorageBuffer PushConstant OpFunction OpFunctionEnd OpLabel OpBranch OpReturn None Int8 Int16 Int64 "
+     "Float16 Float64 GroupNonUniform Subgroup"},
+    {"", Weight::Scaffolding, "OpLoad OpStore OpAccessChain"},
+    {"a selection", Weight::Plain, "OpSelectionMerge OpBranchConditional OpSwitch OpSelect"},
+    {"a call", Weight::Plain, "OpFunctionCall OpFunctionParameter OpReturnValue"},
+    {"a comparison", Weight::Plain,
+     "OpIEqual OpINotEqual OpSLessThan OpULessThan OpSLessThanEqual OpULessThanEqual OpSGreaterThan OpUGreaterThan "
+     "OpSGreaterThanEqual OpUGreaterThanEqual OpFOrdLessThan OpFOrdGreaterThan OpFOrdLessThanEqual "
+     "OpFOrdGreaterThanEqual OpLogicalAnd OpLogicalOr OpLogicalNot"},
+    {"a conversion", Weight::Plain, "OpConvertSToF OpConvertUToF OpConvertFToS OpConvertFToU"},
+    {"", Weight::Plain,
+     "OpLoopMerge OpPhi OpIAdd OpISub OpIMul OpFAdd OpFSub OpFMul OpBitwiseAnd OpBitwiseOr OpBitwiseXor OpBitcast "
+     "OpCompositeConstruct OpCompositeExtract"},
+    {"integer min, max or clamp", Weight::Telling, "UMin SMin UMax SMax UClamp SClamp"},
+    {"a change of width", Weight::Telling, "OpSConvert OpUConvert"},
+    {"a shift", Weight::Telling, "OpShiftLeftLogical OpShiftRightLogical OpShiftRightArithmetic"},
+    {"a discard", Weight::Telling, "OpKill OpTerminateInvocation"},
+}};
+
+bool mixes_signedness(Inst inst) {
+  const OpInfo* info = op_info(inst.opcode());
+  const std::string_view group = info != nullptr ? info->group : "";
+  const Type type = inst.type();
+  if ((group != "Arithmetic" && group != "Bit") || !type.scalar().is_int()) return false;
+  for (uint32_t word = 0; word < inst.size(); ++word) {
+    const Type operand = inst.def(word).type();
+    if (operand.scalar().is_int() && operand.is_signed() != type.is_signed()) return true;
+  }
+  return false;
+}
+
+bool has_equal_targets(Inst inst) { return inst.is(spv::OpBranchConditional) && inst[1] == inst[2]; }
+bool is_phi_of_one(Inst inst) { return inst.is(spv::OpPhi) && inst.size() == 2; }
+bool is_orphan(Inst inst) {
+  const Block block = inst.block();
+  return inst.is(spv::OpLabel) && !block.is_entry() && predecessors(block).empty() &&
+         !is_merge_or_continue_target(block);
+}
+
+struct Oddity {
+  std::string_view name;
+  bool (*is_at)(Inst inst);
+};
+
+constexpr std::array<Oddity, 4> kOddities = {{{"mixed signedness", mixes_signedness},
+                                              {"equal branch targets", has_equal_targets},
+                                              {"a phi with one input", is_phi_of_one},
+                                              {"an unreachable block", is_orphan}}};
+
+std::map<std::string, const Family*> families_by_member() {
+  std::map<std::string, const Family*> families;
+  for (const Family& family : kFamilies) {
+    std::istringstream members{std::string(family.members)};
+    for (std::string member; members >> member;) families[member] = &family;
+  }
+  return families;
+}
+
+Traits weighing_at_least(Weight least, const Traits& traits) {
+  static const std::map<std::string, const Family*> families = families_by_member();
+  std::set<std::string> kept;
+  for (const std::string& trait : traits) {
+    const auto family = families.find(trait);
+    if (family == families.end()) {
+      kept.insert(trait);
+    } else if (family->second->weight >= least) {
+      kept.emplace(family->second->name.empty() ? trait : family->second->name);
+    }
+  }
+  return {kept.begin(), kept.end()};
+}
+
+}  // namespace
+
+Traits spelt_traits_of(const Words& module) {
+  std::set<std::string> found;
+  for (const std::string& line : lines_of(replaced(disassemble(module), "|", " "))) {
+    std::istringstream words(line.substr(0, line.find_first_of(";\"")));
+    for (std::string word; words >> word;) {
+      if (word[0] >= 'A' && word[0] <= 'Z') found.insert(word);
+    }
+  }
+  return {found.begin(), found.end()};
+}
+
+Traits traits_of(const Words& module) {
+  const Traits spelt = spelt_traits_of(module);
+  std::set<std::string> found(spelt.begin(), spelt.end());
+  const Module parsed(module);
+  for (const Function function : parsed.functions()) {
+    for (const Block block : function.blocks()) {
+      for (const Oddity& oddity : kOddities) {
+        if (std::ranges::any_of(Chain<Inst>(block.label()), oddity.is_at)) found.emplace(oddity.name);
+      }
+    }
+  }
+  return {found.begin(), found.end()};
+}
+
+Traits working_traits(const Traits& traits) { return weighing_at_least(Weight::Plain, traits); }
+
+Traits telling_traits(const Traits& traits) { return weighing_at_least(Weight::Telling, traits); }
+
+Traits oddities_among(const Traits& traits) {
+  Traits found = traits;
+  std::erase_if(found,
+                [](const std::string& trait) { return std::ranges::count(kOddities, trait, &Oddity::name) == 0; });
+  return found;
+}
+
+}  // namespace morph::hunt
