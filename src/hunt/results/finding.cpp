@@ -132,7 +132,10 @@ Finding read_finding(const Path& folder) {
     finding.is_pinpointed = finding.frames.size() > 1;
     finding.needs_unusual_pass = !finding.pass.empty() && finding.found_with.size() > 1;
     visit_optional_fields(finding, [&](const char* key, auto& member) { member = record.value(key, member); });
-    if (record.contains("reduced")) finding.reduced = record["reduced"].get<Finding::Reduction>();
+    if (!record.contains("reduced")) return;
+    Finding::Reduction reduced;
+    from_json(record["reduced"], reduced);
+    finding.reduced = std::move(reduced);
   });
 }
 

@@ -67,7 +67,7 @@ Cuts list_earlier_values(const Scene& scene) {
       return source.type_id() != value.type_id() || !scene.analyses.available_before(source, value);
     });
     // Constants have had their turn.
-    std::ranges::stable_partition(sources, [](Inst source) { return !is_constant(source); });
+    std::stable_partition(sources.begin(), sources.end(), [](Inst source) { return !is_constant(source); });
     for (size_t at = std::min(sources.size(), kMostReplacements); at-- > 0;) cuts.push_back({value, sources[at].id()});
   }
   return cuts;
