@@ -33,9 +33,18 @@ nlohmann::json results_as_json(const hunt::Results& results) {
   for (const char* list : {"targets", "findings", "unshrunk", "own_bugs", "known", "fixed"})
     value[list] = nlohmann::json::array();
   for (const auto& [name, tally] : tallies.targets) {
+    nlohmann::json compared = nlohmann::json::object();
+    for (const auto& [shader, share] : tally.compared) {
+      compared[shader] = {{"input_sets", share.input_sets},
+                          {"exact_bytes", share.exact_bytes},
+                          {"bounded_bytes", share.bounded_bytes},
+                          {"skipped_bytes", share.skipped_bytes},
+                          {"skipped_because", share.skipped_because}};
+    }
     value["targets"].push_back({{"name", name},
                                 {"target", tally.target},
                                 {"version", tally.version},
+                                {"compared", compared},
                                 {"variants", tally.variants},
                                 {"no_verdict", tally.no_verdict},
                                 {"set_aside", tally.set_aside}});

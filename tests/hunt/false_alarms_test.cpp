@@ -185,6 +185,21 @@ TEST_F(FalseAlarms, LoopIterationsAreCountedForEachInvocation) {
   }
 }
 
+TEST_F(FalseAlarms, TheReportSaysHowMuchWasCompared) {
+  const Path path = scratch.path() / "mixed.comp";
+  write_file(
+      path,
+      "#version 450\nlayout(local_size_x = 2) in; layout(binding = 0) buffer B { int a[2], b[2], count, idle[99]; };\n"
+      "void main() { uint me = gl_LocalInvocationIndex; a[me] = idle[me]; b[me] = atomicExchange(count, int(me)); }\n");
+  const auto run = hunt("command=cp {in} {out}", 2, {path, "--json"});
+  ASSERT_EQ(run.exit_status, 0) << run.out << run.err;
+  const hunt::ComparedTally share = results().tallies.targets.at("command").compared.at(path);
+  EXPECT_EQ(share.text(),
+            "40% of 160 bytes written in 8 input sets (40% exactly); most of the rest: the order of atomics");
+  EXPECT_TRUE(contains(read_file(folder / "report.html", kMaxTextBytes), share.text()));
+  EXPECT_TRUE(contains(run.out, R"("exact_bytes": 64)")) << run.out;
+}
+
 TEST_F(FalseAlarms, NoneOnTheInstalledDriver) {
   const auto run = hunt("vulkan", 3);
   EXPECT_EQ(run.exit_status, 0) << run.out << run.err;

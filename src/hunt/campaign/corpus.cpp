@@ -15,6 +15,16 @@ constexpr double kFairSeconds = 0.5;
 // Of the shaders that are kept ready. Any other is read and interpreted again whenever it is drawn.
 constexpr size_t kMostKeptBytes = 64 * kMebibyte;
 
+// Nothing for a shader that is set aside, or on a target that gives no results.
+std::optional<ComparedTally> compared_in(const OriginalTrial& trial) {
+  if (trial.usable_sets.empty()) return std::nullopt;
+  if (!trial.set_aside_because.empty()) return ComparedTally{.skipped_because = printable(trial.set_aside_because)};
+  if (trial.run.observation.actual.outputs.empty()) return std::nullopt;
+  const run::Coverage& coverage = trial.coverage;
+  return ComparedTally{trial.usable_sets.size(), coverage.exact_bytes, coverage.bounded_bytes, coverage.skipped_bytes(),
+                       coverage.skipped.empty() ? "" : std::string(run::cause_words(coverage.main_cause()))};
+}
+
 }  // namespace
 
 Corpus::Corpus(const std::vector<Path>& places, ValidatorSettings validator, uint32_t size)
@@ -48,6 +58,8 @@ const Corpus::Fitness& Corpus::fitness_of(Entry& entry, Target& target, Ledger& 
     const std::string shader = printable(entry.path.string());
     TargetTally& tally = tallies.targets[name];
     tally.set_aside.erase(shader);
+    tally.compared.erase(shader);
+    if (const auto share = compared_in(trial)) tally.compared[shader] = *share;
     if (!trial.set_aside_because.empty()) tally.set_aside[shader] = printable(trial.set_aside_because);
   });
   lock.unlock();

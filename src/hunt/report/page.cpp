@@ -136,8 +136,10 @@ std::string target_section(const Results& results, const std::string& name, cons
   const std::string nothing =
       untested.empty() ? "<p class=faint>No new findings.</p>" : "<p><b>Not tested:</b> " + escaped(untested) + "</p>";
   return fmt::format(
-      R"(<h2 id="target-{0}">{0} <code>{1}</code></h2>{2}{3}{4})", escaped(name), escaped(tally.target),
+      R"(<h2 id="target-{0}">{0} <code>{1}</code></h2>{2}{3}{4}{5})", escaped(name), escaped(tally.target),
       (found.empty() ? nothing : found) + known_tables(results, name),
+      folded_table("Output compared in " + counted(tally.compared.size(), "shader"), tally.compared,
+                   std::mem_fn(&ComparedTally::text)),
       folded_table(counted(tally.set_aside.size(), "shader") + " set aside", tally.set_aside, std::identity()),
       folded_table(counted(tally.without_verdict(), "variant") + " with no verdict", tally.no_verdict, with_commas));
 }

@@ -41,6 +41,7 @@ void add_tallies(Tallies& sum, const Tallies& more) {
     if (total.version.find(tally.version) == std::string::npos) total.version += "; " + tally.version;
     total.variants += tally.variants;
     total.seconds += tally.seconds;
+    total.compared.insert(tally.compared.begin(), tally.compared.end());
     total.set_aside.insert(tally.set_aside.begin(), tally.set_aside.end());
     for (const auto& [reason, count] : tally.no_verdict) total.no_verdict[reason] += count;
   }

@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "hunt/results/finding.h"
+#include "hunt/text/text.h"
 
 namespace morph::hunt {
 namespace {
@@ -19,6 +20,9 @@ CREATE TABLE IF NOT EXISTS hunt (seed TEXT, shard TEXT, seconds REAL);
 CREATE TABLE IF NOT EXISTS targets (name TEXT, target TEXT, version TEXT, variants INTEGER, seconds REAL);
 CREATE TABLE IF NOT EXISTS no_verdict (target TEXT, reason TEXT, variants INTEGER);
 CREATE TABLE IF NOT EXISTS set_aside (target TEXT, shader TEXT, reason TEXT);
+CREATE TABLE IF NOT EXISTS compared (target TEXT, shader TEXT, input_sets INTEGER, exact_bytes INTEGER,
+                                     bounded_bytes INTEGER, skipped_bytes INTEGER, skipped_because TEXT);
+DELETE FROM compared;
 CREATE TABLE IF NOT EXISTS kinds (name TEXT, steps INTEGER);
 CREATE TABLE IF NOT EXISTS repeats (finding TEXT, variants INTEGER);
 CREATE TABLE IF NOT EXISTS known (name TEXT, target TEXT, title TEXT, state TEXT);
@@ -101,6 +105,15 @@ uint64_t TargetTally::without_verdict() const {
   return sum;
 }
 
+std::string ComparedTally::text() const {
+  const uint64_t written = exact_bytes + bounded_bytes + skipped_bytes;
+  if (written == 0) return skipped_because.empty() ? "it writes nothing" : "nothing: " + skipped_because;
+  const auto percent = [&](uint64_t bytes) { return bytes * 100 / written; };
+  return fmt::format("{}% of {} written in {} ({}% exactly){}", percent(exact_bytes + bounded_bytes),
+                     counted(written, "byte"), counted(input_sets, "input set"), percent(exact_bytes),
+                     skipped_bytes != 0 ? "; most of the rest: " + skipped_because : "");
+}
+
 uint64_t Tallies::variants() const {
   uint64_t sum = 0;
   for (const auto& entry : targets) sum += entry.second.variants;
@@ -132,6 +145,13 @@ std::optional<Tallies> read_tallies(const Path& folder) {
                  [&](Row row) { tallies.targets[row.text(0)].no_verdict[row.text(1)] = row.count(2); });
   database.query("SELECT target, shader, reason FROM set_aside", {},
                  [&](Row row) { tallies.targets[row.text(0)].set_aside[row.text(1)] = row.text(2); });
+  // The first release had no such table.
+  database.query("SELECT 1 FROM sqlite_master WHERE name = 'compared'", {}, [&](Row /*row*/) {
+    database.query("SELECT * FROM compared", {}, [&](Row row) {
+      tallies.targets[row.text(0)].compared[row.text(1)] = {row.count(2), row.count(3), row.count(4), row.count(5),
+                                                            row.text(6)};
+    });
+  });
   database.query("SELECT name, steps FROM kinds", {},
                  [&](Row row) { tallies.steps_by_kind[row.text(0)] = row.count(1); });
   database.query("SELECT finding, variants FROM repeats", {},
@@ -156,6 +176,11 @@ void write_tallies(const Path& folder, const Tallies& tallies) {
                    {name, tally.target, tally.version, tally.variants, tally.seconds});
     for (const auto& [reason, count] : tally.no_verdict) {
       database.query("INSERT INTO no_verdict VALUES (?, ?, ?)", {name, reason, count});
+    }
+    for (const auto& [shader, share] : tally.compared) {
+      database.query("INSERT INTO compared VALUES (?, ?, ?, ?, ?, ?, ?)",
+                     {name, shader, share.input_sets, share.exact_bytes, share.bounded_bytes, share.skipped_bytes,
+                      share.skipped_because});
     }
     for (const auto& [shader, reason] : tally.set_aside) {
       database.query("INSERT INTO set_aside VALUES (?, ?, ?)", {name, shader, reason});

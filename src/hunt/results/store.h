@@ -12,6 +12,19 @@ namespace morph::hunt {
 constexpr const char* kStoreName = "hunt.sqlite";
 constexpr const char* kKnownFolder = "known";
 
+// How much of what a shader writes is compared on a target, summed over its sets of inputs.
+struct ComparedTally {
+  uint64_t input_sets = 0;
+  uint64_t exact_bytes = 0;
+  uint64_t bounded_bytes = 0;
+  uint64_t skipped_bytes = 0;
+  // What leaves out the most, in words.
+  std::string skipped_because;
+
+  std::string text() const;
+  bool operator==(const ComparedTally&) const = default;
+};
+
 struct TargetTally {
   // As --target takes it.
   std::string target;
@@ -24,6 +37,8 @@ struct TargetTally {
   std::map<std::string, uint64_t> no_verdict;
   // The reason for each shader.
   std::map<std::string, std::string> set_aside;
+  // By shader.
+  std::map<std::string, ComparedTally> compared;
 
   uint64_t without_verdict() const;
   bool operator==(const TargetTally&) const = default;

@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "analysis/image_values.h"
+#include "analysis/verifier.h"
 #include "base/error.h"
 #include "base/random.h"
 #include "engine/search/search.h"
-#include "ir/verifier.h"
 #include "kinds/registry.h"
 #include "log/fields.h"
 #include "log/log_file.h"
@@ -87,7 +87,7 @@ class SoakRun {
   }
 
   run::Comparison judge(const Replay& result, bool runs) const {
-    if (const auto error = verification_error(result.state.module))
+    if (const auto error = verification_error(result.state.module, result.state.analyses))
       return {Agreement::Different, "broken IR: " + *error};
     if (const auto error = variant_error(result.variant.words, original_.validator)) {
       return {Agreement::Different, "invalid: " + *error};
