@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "spirv/opcode_sets.h"
+
 namespace morph::invent {
 namespace {
 
@@ -53,11 +55,12 @@ bool never_wraps(const Program& program, spv::Op opcode, const Value* result, st
 void add_hint(Program& program, spv::Op opcode, const Value* result, std::span<Value* const> operands) {
   if (result->is_constant || result->trust != Trust::Known || !program.random.percent(program.policy.hints)) return;
   Writer& writer = program.writer;
-  const bool is_sum_or_product = opcode >= spv::OpIAdd && opcode <= spv::OpFMul;
+  const bool is_sum_or_product =
+      ops::kSumsAndProducts.has(opcode) && opcode != spv::OpSNegate && opcode != spv::OpFNegate;
   if (is_sum_or_product && program.random.percent(30) && survives_relaxing(program, result, operands)) {
     writer.decorate(result->id, spv::DecorationRelaxedPrecision);
   } else if (result->type->element().kind == Kind::Float) {
-    if (opcode >= spv::OpFNegate && opcode <= spv::OpDot) writer.decorate(result->id, spv::DecorationNoContraction);
+    if (ops::kArithmetic.has(opcode)) writer.decorate(result->id, spv::DecorationNoContraction);
   } else if (program.policy.has_version(4) && (is_sum_or_product || opcode == spv::OpShiftLeftLogical)) {
     const bool as_signed = program.random.coin();
     if (!never_wraps(program, opcode, result, operands, as_signed)) return;

@@ -7,6 +7,7 @@
 #include "run/interpreter/images.h"
 #include "run/interpreter/real.h"
 #include "run/interpreter/uniformity.h"
+#include "spirv/opcode_sets.h"
 
 // Barriers, derivatives and helper invocations.
 namespace morph::run::interpreter {
@@ -60,11 +61,6 @@ Word semantics_for_workgroup(Decoder& decoder, Id scope, Id semantics) {
 
 bool is_fine(Word opcode) { return is_one_of(opcode, {spv::OpDPdxFine, spv::OpDPdyFine, spv::OpFwidthFine}); }
 
-bool is_derivative(Word opcode) {
-  const OpInfo* info = op_info(opcode);
-  return info != nullptr && std::string_view(info->group) == "Derivative";
-}
-
 // `axis` is the bit of the lane number that tells the two sides apart.
 Real slope(const Op& op, Group quad, uint32_t lane, uint32_t cell, uint32_t axis) {
   const auto difference = [&](uint32_t at) {
@@ -114,7 +110,7 @@ const Op* ask_if_helper(const Op& op, Invocation& self) {
 }  // namespace
 
 bool Decoder::waits_for_others(spv::Op opcode) const {
-  return opcode == spv::OpControlBarrier || is_derivative(opcode) || is_subgroup_operation(opcode) ||
+  return opcode == spv::OpControlBarrier || ops::kDerivatives.has(opcode) || is_subgroup_operation(opcode) ||
          (has_mip_chains && has_implicit_level(opcode));
 }
 
@@ -139,7 +135,7 @@ Op& emit_collective(Decoder& decoder, Collective collective, uint32_t operand_co
 
 bool decode_collective(Decoder& decoder) {
   const Source& source = decoder.source;
-  if (is_derivative(source.opcode)) {
+  if (ops::kDerivatives.has(source.opcode)) {
     if (decoder.program.stage != spv::ExecutionModelFragment) throw Lacking{"derivatives outside fragment shaders"};
     emit_collective(decoder, derivative, 1);
   } else if (source.opcode == spv::OpControlBarrier) {
