@@ -15,7 +15,7 @@ namespace {
 constexpr uint32_t kUsualSets = 8;
 constexpr uint32_t kSetsTriedForBlocks = 8;
 constexpr uint32_t kMostRunsOfRepair = 40;
-// For one shader, over all its runs. A byte of input counts as a step.
+// For one shader, over all its runs. A byte of input counts as two steps.
 constexpr uint64_t kMostSteps = uint64_t{1} << 24;
 constexpr uint64_t kLeastFuelOfRetry = uint64_t{1} << 19;
 
@@ -95,7 +95,7 @@ class SetChooser {
                                .subject = Subject::Original,
                                .device = kInterpreterDevice,
                                .notes_blocks = true});
-    spent_ += tried.outcome.trace.steps + inputs.bytes() + module_.size();
+    spent_ += tried.outcome.trace.steps + 2 * inputs.bytes() + module_.size();
     tried.is_usable =
         compare(tried.outcome, tried.outcome, inputs, Strictness::WithinBounds).verdict == Comparison::Verdict::Same;
     tried.outcome.outputs.clear();

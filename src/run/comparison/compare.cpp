@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <cstring>
 #include <set>
 
 #include "ir/constants.h"
@@ -19,6 +20,7 @@ using Verdict = Comparison::Verdict;
 constexpr double kWidestUsefulRange = 0.125;
 // A step may move a rounding or add one, so a variant's bounds may be this many times as wide.
 constexpr double kToleratedWidening = 2;
+constexpr size_t kBytesInChunk = 256;
 
 // What a run that lacks the output has left there. Optimisers remove the variables that a shader does not use.
 Output untouched_output(const Output& like, const Inputs& inputs, bool is_interpreted) {
@@ -73,14 +75,14 @@ class OutputComparer {
         comparison_(comparison),
         coverage_(comparison.coverage) {}
 
-  // In order. A variant that is less certain than its original gives none, but sets `widening`.
+  // In order.
   std::vector<Difference> differences() {
     size_t byte = 0;
     for (const Range& place : bounded_places()) {
-      for (; byte < place.first_byte(); ++byte) compare_byte(byte);
+      compare_bytes(byte, place.first_byte());
       if (compare_number(place, place.end_byte() - std::min(byte, place.end_byte()))) byte = place.end_byte();
     }
-    for (; byte < first_.bytes.size(); ++byte) compare_byte(byte);
+    compare_bytes(byte, first_.bytes.size());
     return std::move(found_);
   }
 
@@ -174,6 +176,21 @@ class OutputComparer {
     const size_t start = byte & ~size_t{3};
     return !wants_same_bits() && first_.format == spv::ImageFormatRgba32f &&
            (load_bits(first_.bytes, start, 4) | load_bits(second_.bytes, start, 4)) << 33 == 0;
+  }
+
+  // Moves `byte` on to `end`. Most of a large buffer is written by neither run.
+  void compare_bytes(size_t& byte, size_t end) {
+    static const std::vector<Cause> untouched(kBytesInChunk, Cause::Untouched);
+    while (byte < end) {
+      const size_t size = std::min(kBytesInChunk, end - byte);
+      const auto is_untouched = [&](const Output& output) {
+        return byte + size <= output.causes.size() && std::memcmp(&output.causes[byte], untouched.data(), size) == 0;
+      };
+      const bool is_idle = is_untouched(*judge_) && (second_.causes.empty() || is_untouched(second_)) &&
+                           std::memcmp(&first_.bytes[byte], &second_.bytes[byte], size) == 0;
+      for (size_t at = byte; !is_idle && at < byte + size; ++at) compare_byte(at);
+      byte += size;
+    }
   }
 
   void compare_byte(size_t byte) {
