@@ -86,6 +86,28 @@ TEST(Limits, DeeplyNestedControlFlowIsRefusedBeforeItIsValidated) {
       refuses_with([&] { make_original("it", selections(kMaxNesting + 1, true)); }, "deeper than the limit of 256"));
 }
 
+TEST(Limits, AFaultUnderADebugSourceWithNoTextIsAnOrdinaryError) {
+  const Words module = assemble(R"(OpCapability Shader
+    OpExtension "SPV_KHR_non_semantic_info"
+    %debug = OpExtInstImport "NonSemantic.Shader.DebugInfo.100"
+    OpMemoryModel Logical GLSL450
+    OpEntryPoint Vertex %main "main"
+    %file = OpString "a.vert"
+    %void = OpTypeVoid
+    %signature = OpTypeFunction %void
+    %uint = OpTypeInt 32 0
+    %one = OpConstant %uint 1
+    %source = OpExtInst %void %debug DebugSource %file
+    %main = OpFunction %void None %signature
+    %entry = OpLabel
+    %line = OpExtInst %void %debug DebugLine %source %one %one %one %one
+    %bad = OpFAdd %uint %one %one
+    OpReturn
+    OpFunctionEnd)",
+                                "it", "spv1.3");
+  EXPECT_TRUE(refuses_with([&] { make_original("it", module); }, "it: not valid"));
+}
+
 TEST(Limits, AnIntegersSignednessIsZeroOrOne) {
   EXPECT_NO_THROW(original_declaring("%signed = OpTypeInt 32 1\n"));
   EXPECT_TRUE(refuses_with([] { original_declaring("%odd = OpTypeInt 32 2\n"); }, "has the signedness 2, not 0 or 1"));

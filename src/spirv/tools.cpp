@@ -105,7 +105,12 @@ std::optional<std::string> validation_error(std::span<const Word> module, const 
   // Making up names for ids takes a whole pass, and raw ids match the log.
   options.SetFriendlyNames(false);
   Toolbox toolbox(settings.target_env);
-  if (toolbox.tools.Validate(module.data(), module.size(), options)) return std::nullopt;
+  try {
+    if (toolbox.tools.Validate(module.data(), module.size(), options)) return std::nullopt;
+  } catch (const std::out_of_range&) {
+    // SPIRV-Tools 2026.4 throws while it quotes the faulty line from a DebugSource that has no text.
+    return "the validator found a fault, and failed while it described it";
+  }
   return toolbox.error;
 }
 
