@@ -119,7 +119,8 @@ class OutputComparer {
       places.insert(places.end(), output->ranges.begin(), output->ranges.end());
       std::ranges::inplace_merge(places, places.begin() + earlier, {}, &Range::position);
     }
-    places.erase(std::ranges::unique(places, {}, &Range::position).begin(), places.end());
+    const auto coincide = [](const Range& a, const Range& b) { return a.position == b.position; };
+    places.erase(std::unique(places.begin(), places.end(), coincide), places.end());
     return places;
   }
 
