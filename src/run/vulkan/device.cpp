@@ -1,6 +1,7 @@
 #include "run/vulkan/device.h"
 
 #include <dlfcn.h>
+#include <link.h>
 
 #include <algorithm>
 #include <cstring>
@@ -11,6 +12,14 @@
 
 namespace morph::run {
 namespace {
+
+// A shim accepts work and executes none. A launcher may preload it, so the runner cannot know.
+bool is_drm_shim_loaded() {
+  const auto is_shim = [](dl_phdr_info* library, size_t /*size*/, void* /*data*/) {
+    return Path(library->dlpi_name).filename().string().find("drm_shim") != std::string::npos ? 1 : 0;
+  };
+  return dl_iterate_phdr(is_shim, nullptr) != 0;
+}
 
 // A feature by its offset in DeviceAbilities, a subgroup operation by its bit, or an extension.
 struct AbilityRow {
@@ -156,8 +165,9 @@ DeviceInfo Device::info() const {
   const VkPhysicalDeviceVulkan12Properties& driver = abilities_.properties12;
   const VkPhysicalDeviceVulkan13Properties& sizes = abilities_.properties13;
   const uint32_t version = properties_.apiVersion;
-  // RADV can compile for a GPU that is not there.
-  const bool pretends = driver.driverID == VK_DRIVER_ID_MESA_RADV && std::getenv("RADV_FORCE_FAMILY") != nullptr;
+  // These compile for a GPU that is not there.
+  const bool pretends = is_drm_shim_loaded() ||
+                        (driver.driverID == VK_DRIVER_ID_MESA_RADV && std::getenv("RADV_FORCE_FAMILY") != nullptr);
   const std::string driver_version = driver.driverInfo[0] != '\0'
                                          ? driver.driverInfo
                                          : fmt::format("{}.{}.{}", VK_API_VERSION_MAJOR(properties_.driverVersion),

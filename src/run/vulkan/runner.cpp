@@ -51,8 +51,11 @@ void VulkanRunner::start_worker() {
     fail("cannot make a socket: {}", std::generic_category().message(errno));
   }
   channel_ = FileDescriptor(ends[0]);
-  auto worker = std::make_unique<Process>(std::vector<std::string>{program_, "worker"}, worker_environment(driver_),
-                                          FileDescriptor(ends[1]));
+  std::vector<std::string> argv = driver_.launcher;
+  // To a launcher, /proc/self/exe would be the launcher.
+  if (!argv.empty() && program_ == "/proc/self/exe") program_ = std::filesystem::read_symlink(program_);
+  argv.insert(argv.end(), {program_, "worker"});
+  auto worker = std::make_unique<Process>(argv, worker_environment(driver_), FileDescriptor(ends[1]));
   const ProcessResult start = worker->wait({.wall_seconds = kWorkerStartSeconds}, channel_);
   const auto greeting = worker->is_running() ? receive_message<Greeting>(channel_.get()) : std::nullopt;
   if (!greeting) fail("{}: the driver did not start: {}", name, run_that_died(start, program_).outcome.reason);

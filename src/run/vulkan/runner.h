@@ -14,8 +14,11 @@ namespace morph::run {
 struct Driver {
   // The loader's JSON file for it. Empty: whichever the loader picks.
   Path manifest;
-  // Such as RADV_FORCE_FAMILY.
   Environment environment;
+  // The words that go before the worker's own command line.
+  std::vector<std::string> launcher;
+  // Its number, from 0, or a part of its name. Empty: the first.
+  std::string device;
 };
 
 struct DeviceInfo {
