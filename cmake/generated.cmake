@@ -1,12 +1,17 @@
-# The code made at build time: the log schema's classes, and tables from the SPIR-V grammar.
+# The code made at build time: the classes of logs and of the worker's messages, and tables from the SPIR-V grammar.
 set(generated ${PROJECT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated})
 
-add_custom_command(
-  OUTPUT ${generated}/schema.pb.cc ${generated}/schema.pb.h
-  COMMAND protobuf::protoc -I${PROJECT_SOURCE_DIR}/src/log --cpp_out=${generated} schema.proto
-  DEPENDS src/log/schema.proto
-  VERBATIM)
+# morph_protobuf(FOLDER NAME)
+function(morph_protobuf folder name)
+  add_custom_command(
+    OUTPUT ${generated}/${name}.pb.cc ${generated}/${name}.pb.h
+    COMMAND protobuf::protoc -I${PROJECT_SOURCE_DIR}/${folder} --cpp_out=${generated} ${name}.proto
+    DEPENDS ${folder}/${name}.proto
+    VERBATIM)
+endfunction()
+morph_protobuf(src/log schema)
+morph_protobuf(src/run/vulkan worker)
 
 get_target_property(spirv_include SPIRV-Headers::SPIRV-Headers INTERFACE_INCLUDE_DIRECTORIES)
 add_executable(grammar-tables tools/grammar_tables.cpp)
@@ -20,7 +25,7 @@ add_custom_command(
   DEPENDS grammar-tables ${spirv_include}/spirv/unified1/spirv.core.grammar.json
   VERBATIM)
 
-add_library(morph-generated STATIC ${generated}/schema.pb.cc ${generated}/grammar_tables.inc)
+add_library(morph-generated STATIC ${generated}/schema.pb.cc ${generated}/worker.pb.cc ${generated}/grammar_tables.inc)
 target_include_directories(morph-generated SYSTEM PUBLIC ${generated})
 target_link_libraries(morph-generated PUBLIC protobuf::libprotobuf)
 # The same objects go into the program and into the shared library, which exports only its public header.

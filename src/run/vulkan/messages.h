@@ -21,16 +21,18 @@ struct Request {
 };
 
 struct Reply {
-  Outcome outcome;
+  Status status = Status::Result;
+  std::string reason;
+  std::vector<Output> outputs;
   double cpu_seconds = 0;
   uint64_t peak_bytes = 0;
 };
 
 // Does nothing if the other end has gone.
 template <typename Message>
-void send_message(int socket, Message message);
+void send_message(int socket, const Message& message);
 
-// Nothing if the other end has gone.
+// Nothing if the other end has gone, or has sent something else.
 template <typename Message>
 std::optional<Message> receive_message(int socket);
 

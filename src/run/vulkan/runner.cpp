@@ -83,10 +83,10 @@ DriverRun VulkanRunner::run(std::span<const Word> module, const Inputs& inputs, 
     stop_worker();
     return run_that_died(end, program_);
   }
-  const Status status = reply->outcome.status;
+  const Status status = reply->status;
   const bool healthy = status == Status::Result || status == Status::Compiled || status == Status::Unsupported;
   if (!healthy || reply->peak_bytes > kWorkerRetirementBytes) stop_worker();
-  return {.outcome = std::move(reply->outcome),
+  return {.outcome = {status, std::move(reply->reason), std::move(reply->outputs)},
           .cpu_seconds = reply->cpu_seconds,
           .peak_bytes = reply->peak_bytes,
           .log = end.out + end.err};

@@ -29,11 +29,12 @@ Reply answer_request(const Device& device, const Request& request) {
   const std::clock_t start = std::clock();
   Reply reply;
   try {
-    reply.outcome = run_job(device, Module(request.module), request.inputs, request.task);
+    Outcome outcome = run_job(device, Module(request.module), request.inputs, request.task);
+    reply = {outcome.status, "", std::move(outcome.outputs)};
   } catch (const DriverFailure& failure) {
-    reply.outcome = {failure.status(), failure.what()};
+    reply = {failure.status(), failure.what()};
   } catch (const Error& error) {
-    reply.outcome = {Status::Unsupported, error.what()};
+    reply = {Status::Unsupported, error.what()};
   }
   reply.cpu_seconds = static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
   reply.peak_bytes = take_peak_bytes();
