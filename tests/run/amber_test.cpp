@@ -49,6 +49,20 @@ TEST_F(AmberTest, VertexOutputsGoThroughABuffer) {
   EXPECT_NE(script.find("EXPECT buffer_0_1 IDX 0 EQ"), std::string::npos);
 }
 
+TEST_F(AmberTest, AsksForSubgroupOperationsAndDemote) {
+  const std::string script = script_for(compile("frag", R"(#extension GL_KHR_shader_subgroup_shuffle_relative : require
+    #extension GL_EXT_demote_to_helper_invocation : require
+    layout(location = 0) out vec4 colour;
+    void main() { colour = subgroupShuffleUp(gl_FragCoord, 1); if (gl_FragCoord.x > 3.0) demote; })",
+                                                "vulkan1.1"));
+  for (const char* line : {"DEVICE_EXTENSION VK_EXT_shader_demote_to_helper_invocation\n",
+                           "DEVICE_FEATURE SubgroupSupportedOperations.basic\n",
+                           "DEVICE_FEATURE SubgroupSupportedOperations.shuffleRelative\n",
+                           "DEVICE_FEATURE SubgroupSupportedStages.fragment\n"}) {
+    EXPECT_NE(script.find(line), std::string::npos) << line << script.substr(0, 400);
+  }
+}
+
 TEST_F(AmberTest, RefusesWhatAmberCannotExpress) {
   EXPECT_EQ(script_for(resource_shader()), "Amber has no layered or cube images");
   EXPECT_EQ(script_for(fragment_shader()), "Amber allows no gap between colour outputs");

@@ -45,9 +45,19 @@ std::string amber_feature(const std::string& feature) {
     if (feature.starts_with(start)) return fmt::format("{}.{}", prefix, feature);
   }
   if (feature == "shaderZeroInitializeWorkgroupMemory") return "ZeroInitializeWorkgroupMemoryFeatures." + feature;
+  if (feature == "shaderSubgroupExtendedTypes") return "ShaderSubgroupExtendedTypesFeatures." + feature;
   const bool storage = feature.starts_with("storage") || feature.starts_with("uniformAndStorage");
   if (!storage) fail("Amber cannot enable {}", feature);
   return fmt::format("Storage{}BitFeatures.{}", feature.find("16") != std::string::npos ? 16 : 8, feature);
+}
+
+// "shuffleRelative" for "SHUFFLE_RELATIVE".
+std::string amber_operation(std::string_view operation) {
+  std::string name;
+  for (size_t at = 0; at < operation.size(); ++at) {
+    name += operation[at] == '_' ? operation[++at] : static_cast<char>(std::tolower(operation[at]));
+  }
+  return name;
 }
 
 std::string amber_name(std::string_view sort, Slot slot) {
@@ -137,12 +147,35 @@ class AmberWriter {
   }
 
   void declare_needs() {
-    const Needs needs = needs_of(module_, interface_);
+    const bool is_compute = interface_.stage == spv::ExecutionModelGLCompute;
+    const bool is_vertex = interface_.stage == spv::ExecutionModelVertex;
+    if (!is_compute && !is_vertex && interface_.stage != spv::ExecutionModelFragment) {
+      fail("scripts are written only for compute, fragment and vertex shaders");
+    }
+    Needs needs = needs_of(module_, interface_);
+    if (!needs.alternatives.empty()) fail("Amber cannot enable {}", needs.alternatives[0][0]);
+    // Amber has no name for this feature, which every device with the extension has.
+    const std::string demote = "VK_EXT_shader_demote_to_helper_invocation";
+    if (needs.features.erase("shaderDemoteToHelperInvocation") != 0 &&
+        std::ranges::count(needs.extensions, demote, &Needs::Extension::name) == 0) {
+      needs.extensions.push_back({demote});
+    }
+    if (needs.features.contains("shaderSubgroupExtendedTypes")) {
+      needs.extensions.push_back({"VK_KHR_shader_subgroup_extended_types"});
+    }
+    // A property, which Amber cannot ask about.
+    if (needs.features.erase("subgroupQuadOperationsInAllStages") != 0) line("# Needs quadOperationsInAllStages.");
     if (const auto problem = validation_error(module_.words(), {.target_env = "vulkan1.3"})) {
       fail("Amber cannot relax Vulkan's rules: {}", *problem);
     }
     for (const Needs::Extension& extension : needs.extensions) line("DEVICE_EXTENSION {}", extension.name);
     for (const std::string& feature : needs.features) line("DEVICE_FEATURE {}", amber_feature(feature));
+    for (const std::string& operation : needs.subgroup_operations) {
+      line("DEVICE_FEATURE SubgroupSupportedOperations.{}", amber_operation(operation));
+    }
+    if (!needs.subgroup_operations.empty()) {
+      line("DEVICE_FEATURE SubgroupSupportedStages.{}", is_compute ? "compute" : (is_vertex ? "vertex" : "fragment"));
+    }
   }
 
   void declare_shader(std::string_view stage, std::string_view name, const Words& words) {

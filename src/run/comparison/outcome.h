@@ -25,6 +25,7 @@ enum class Status : uint8_t {
   Hang,
   OutOfMemory,
   DeviceLost,
+  GpuTimeout,
 };
 
 // What a correct implementation may give for one byte of output, from the strictest to the loosest.

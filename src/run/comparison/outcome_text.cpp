@@ -46,7 +46,7 @@ std::string place_text(const Output& output, size_t byte) {
 std::string status_name(Status status) {
   constexpr std::array kNames = {"result",   "undefined-behaviour", "inconclusive", "broken-fact",
                                  "compiled", "unsupported",         "rejected",     "crash",
-                                 "hang",     "out-of-memory",       "device-lost"};
+                                 "hang",     "out-of-memory",       "device-lost",  "gpu-timeout"};
   return kNames.at(static_cast<size_t>(status));
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ir/opcodes.h"
 #include "run/interface/layout.h"
 #include "run/vulkan/supplies.h"
 
@@ -47,11 +48,17 @@ VkImageViewType view_type(const Resource& resource) {
   }
 }
 
-}  // namespace
-
-void require_within(uint64_t amount, uint64_t limit, std::string_view limit_name) {
-  if (amount > limit) fail("it needs {} where the device's {} is {}", amount, limit_name, limit);
+// Whether the image, which may be passed to functions, reaches an OpImageTexelPointer.
+bool takes_atomics(Inst pointer) {
+  return std::ranges::any_of(pointer.module().uses(pointer.id()), [](Use use) {
+    const Inst inst = use.inst();
+    if (inst.is(spv::OpFunctionCall)) return takes_atomics(inst.def(0).function().parameters().at(use.word() - 1));
+    return inst.is(spv::OpImageTexelPointer) ||
+           ((is_access_chain(inst) || inst.is(spv::OpCopyObject)) && takes_atomics(inst));
+  });
 }
+
+}  // namespace
 
 VkFormat image_format_for(const Resource& resource, const Image& image) {
   if (!resource.compared) return static_cast<VkFormat>(vulkan_format(image.format).number);
@@ -170,8 +177,12 @@ VkBufferView Descriptors::make_texel_buffer(const Resource& resource, Slot slot)
   const bool storage = resource.is_storage_image();
   const VkFormatFeatureFlags wanted =
       storage ? VK_FORMAT_FEATURE_STORAGE_TEXEL_BUFFER_BIT : VK_FORMAT_FEATURE_UNIFORM_TEXEL_BUFFER_BIT;
-  if ((vk_.format_properties(format).bufferFeatures & wanted) == 0) {
+  const VkFormatFeatureFlags features = vk_.format_properties(format).bufferFeatures;
+  if ((features & wanted) == 0) {
     fail("the device has no such texel buffers of {}", vulkan_format(content.format).name);
+  }
+  if (takes_atomics(resource.variable) && (features & VK_FORMAT_FEATURE_STORAGE_TEXEL_BUFFER_ATOMIC_BIT) == 0) {
+    fail("the device has no atomics on texel buffers of {}", vulkan_format(content.format).name);
   }
   require_within(content.width, vk_.limits().maxTexelBufferElements, "maxTexelBufferElements");
   const HostBuffer buffer = objects_.make_buffer(
@@ -182,6 +193,29 @@ VkBufferView Descriptors::make_texel_buffer(const Resource& resource, Slot slot)
       {VK_STRUCTURE_TYPE_BUFFER_VIEW_CREATE_INFO, nullptr, 0, buffer.handle, format, 0, VK_WHOLE_SIZE});
 }
 
+// Any separate sampler may meet any image.
+bool Descriptors::may_be_filtered(const Resource& resource, Slot slot) const {
+  if (!resource.has_levels()) return false;
+  if (resource.has_sampler() && sampler_at(inputs_, slot).linear) return true;
+  return resource.texel_component().is_float() && std::ranges::any_of(inputs_.samplers, [&](const auto& entry) {
+           return entry.second.linear && !inputs_.images.contains(entry.first);
+         });
+}
+
+void Descriptors::require_format(const Resource& resource, Slot slot) const {
+  const Image& content = inputs_.images.at(slot);
+  const VkFormatFeatureFlags features =
+      vk_.format_properties(image_format_for(resource, content)).optimalTilingFeatures;
+  const std::string_view name = resource.compared ? "D32_SFLOAT" : vulkan_format(content.format).name;
+  // Without this bit a device still filters depth comparisons, but in a way of its own.
+  if (may_be_filtered(resource, slot) && (features & VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT) == 0) {
+    fail("the device cannot filter {}", name);
+  }
+  if (takes_atomics(resource.variable) && (features & VK_FORMAT_FEATURE_STORAGE_IMAGE_ATOMIC_BIT) == 0) {
+    fail("the device has no atomics on images of {}", name);
+  }
+}
+
 VkImageView Descriptors::make_image(const Resource& resource, Slot slot) {
   const Image& content = inputs_.images.at(slot);
   VkImageUsageFlags usage = resource.is_storage_image() ? VK_IMAGE_USAGE_STORAGE_BIT : VK_IMAGE_USAGE_SAMPLED_BIT;
@@ -190,13 +224,7 @@ VkImageView Descriptors::make_image(const Resource& resource, Slot slot) {
       fail("an input attachment is smaller than the framebuffer");
     usage = VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT | VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT;
   }
-  const bool may_filter = resource.has_levels() && !resource.compared && resource.texel_component().is_float() &&
-                          std::ranges::any_of(inputs_.samplers, [](const auto& entry) { return entry.second.linear; });
-  const VkFormatFeatureFlags features =
-      vk_.format_properties(image_format_for(resource, content)).optimalTilingFeatures;
-  if (may_filter && (features & VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT) == 0) {
-    fail("the device cannot filter {}", vulkan_format(content.format).name);
-  }
+  require_format(resource, slot);
   const DeviceImage image =
       objects_.make_image(content, image_format_for(resource, content), view_type(resource), usage,
                           resource.is_multisampled() ? VK_SAMPLE_COUNT_4_BIT : VK_SAMPLE_COUNT_1_BIT);

@@ -13,9 +13,6 @@ struct PendingOutput {
   std::span<const uint8_t> bytes;
 };
 
-// Throws Error if `amount` is over the device's limit.
-void require_within(uint64_t amount, uint64_t limit, std::string_view limit_name);
-
 VkFormat image_format_for(const Resource& resource, const Image& image);
 
 // The descriptor sets and push constants of one shader.
@@ -35,6 +32,8 @@ class Descriptors {
 
  private:
   void require_limits() const;
+  bool may_be_filtered(const Resource& resource, Slot slot) const;
+  void require_format(const Resource& resource, Slot slot) const;
   void allocate_sets();
   void write(const Resource& resource, Slot slot);
   VkBuffer make_buffer(const Resource& resource, Slot slot);

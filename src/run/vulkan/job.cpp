@@ -7,27 +7,12 @@
 #include "ir/annotations.h"
 #include "run/interface/specialisation.h"
 #include "run/vulkan/descriptors.h"
-#include "run/vulkan/needs.h"
 #include "run/vulkan/stages.h"
 #include "run/vulkan/supplies.h"
+#include "run/vulkan/support.h"
 
 namespace morph::run {
 namespace {
-
-VkShaderStageFlagBits stage_bit(const Interface& interface) {
-  if (interface.stage == spv::ExecutionModelVertex) return VK_SHADER_STAGE_VERTEX_BIT;
-  return interface.stage == spv::ExecutionModelFragment ? VK_SHADER_STAGE_FRAGMENT_BIT : VK_SHADER_STAGE_COMPUTE_BIT;
-}
-
-// Without padding, so never more than a device counts.
-uint64_t packed_bytes(Type type, const Specialisations& specialisations) {
-  if (type.is_scalar()) return type.is_bool() ? 4 : type.width() / 8;
-  if (type.is_array())
-    return specialised_value(type.def(1), specialisations) * packed_bytes(type.part(), specialisations);
-  uint64_t bytes = 0;
-  for (uint32_t part = 0; part < type.part_count(); ++part) bytes += packed_bytes(type.part(part), specialisations);
-  return bytes;
-}
 
 uint64_t locations_needed(const std::vector<Varying>& varyings) {
   const auto formats = location_formats(varyings);
@@ -52,14 +37,14 @@ bool replaces_depth(const Interface& interface) {
 // One pipeline with everything that it reads and writes.
 class Job {
  public:
-  Job(const Device& device, const Module& module, const Interface& interface, const Inputs& inputs, DriverTask task)
-      : vk_(device),
+  Job(Objects& objects, const Module& module, const Interface& interface, const Inputs& inputs, DriverTask task)
+      : vk_(objects.vk),
         module_(module),
         interface_(interface),
         inputs_(inputs),
         runs_(task == DriverTask::Run),
-        objects_(device),
-        descriptors_(objects_, interface, inputs, stage_bit(interface)) {}
+        objects_(objects),
+        descriptors_(objects_, interface, inputs, stage_bit(interface.stage)) {}
 
   Outcome run() {
     const bool compute = interface_.stage == spv::ExecutionModelGLCompute;
@@ -68,7 +53,7 @@ class Job {
     } else {
       make_graphics_pipeline();
     }
-    if (!runs_ && !vk_.is_software()) return {Status::Compiled};
+    if (!runs_ && !vk_.info().is_software) return {Status::Compiled};
     descriptors_.fill();
     objects_.submit(compute ? dispatch_commands() : draw_commands());
     if (!runs_) return {Status::Compiled};
@@ -104,7 +89,13 @@ class Job {
     }
     constants_ = {count_of(constant_entries_), constant_entries_.data(), constant_values_.size() * 8,
                   constant_values_.data()};
-    VkPipelineShaderStageCreateInfo stage = make_stage(module_.words(), stage_bit(interface_), entry_name_.c_str());
+    VkPipelineShaderStageCreateInfo stage =
+        make_stage(module_.words(), stage_bit(interface_.stage), entry_name_.c_str());
+    // SPIR-V 1.6 has them without asking.
+    if (has_cooperative_matrices(module_) && module_.version() < spirv_version(1, 6)) {
+      if (!vk_.abilities.has("computeFullSubgroups")) fail("the device lacks computeFullSubgroups");
+      stage.flags = VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
+    }
     if (!constant_entries_.empty()) stage.pSpecializationInfo = &constants_;
     return stage;
   }
@@ -114,24 +105,12 @@ class Job {
   void compile(Create create, const Info& info) {
     VkPipelineCache cache = objects_.make(vk_.CreatePipelineCache, vk_.DestroyPipelineCache,
                                           {VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO});
-    check_vulkan(create(vk_.handle, cache, 1, &info, nullptr, &pipeline_), "compiling the pipeline");
+    const VkResult result = create(vk_.handle, cache, 1, &info, nullptr, &pipeline_);
+    check_made(result, pipeline_, "compiling the pipeline");
     objects_.own(pipeline_, vk_.DestroyPipeline);
   }
 
   void make_compute_pipeline() {
-    const VkPhysicalDeviceLimits& limits = vk_.limits();
-    uint64_t invocations = 1;
-    for (size_t axis = 0; axis < 3; ++axis) {
-      require_within(interface_.local_size[axis], limits.maxComputeWorkGroupSize[axis], "maxComputeWorkGroupSize");
-      require_within(inputs_.groups[axis], limits.maxComputeWorkGroupCount[axis], "maxComputeWorkGroupCount");
-      invocations *= interface_.local_size[axis];
-    }
-    require_within(invocations, limits.maxComputeWorkGroupInvocations, "maxComputeWorkGroupInvocations");
-    uint64_t shared = 0;
-    for (const Inst variable : interface_.workgroup_variables) {
-      shared += packed_bytes(variable.type().pointee(), inputs_.specialisations);
-    }
-    require_within(shared, limits.maxComputeSharedMemorySize, "maxComputeSharedMemorySize");
     compile(vk_.CreateComputePipelines,
             VkComputePipelineCreateInfo{VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO, nullptr, 0, make_tested_stage(),
                                         descriptors_.pipeline_layout()});
@@ -338,7 +317,7 @@ class Job {
   const Interface& interface_;
   const Inputs& inputs_;
   bool runs_;
-  Objects objects_;
+  Objects& objects_;
   Descriptors descriptors_;
   bool has_depth_ = replaces_depth(interface_);
   std::string entry_name_ = interface_.name();
@@ -355,22 +334,23 @@ class Job {
   std::vector<PendingOutput> outputs_;
 };
 
-Outcome run_pipeline(const Device& device, const Module& module, const Inputs& inputs, DriverTask task) {
+Outcome run_pipeline(Objects& objects, const Module& module, const Inputs& inputs, DriverTask task) {
   const Interface interface = reflect(module, inputs);
-  device.require(needs_of(module, interface), stage_bit(interface));
+  if (!interface.is_runnable()) fail("the module has no compute, fragment or vertex shader");
+  require_support(objects.vk, module, interface, inputs);
   if (task == DriverTask::Run) {
-    if (!device.info().runs) fail("the device only compiles");
+    if (!objects.vk.info().runs) fail("the device only compiles");
     require_suppliable(module, interface);
   }
-  return Job(device, module, interface, inputs, task).run();
+  return Job(objects, module, interface, inputs, task).run();
 }
 
 }  // namespace
 
-Outcome run_job(const Device& device, const Module& module, const Inputs& inputs, DriverTask task) {
-  if (reflect(module, inputs).stage != spv::ExecutionModelVertex) return run_pipeline(device, module, inputs, task);
+Outcome run_job(Objects& objects, const Module& module, const Inputs& inputs, DriverTask task) {
+  if (reflect(module, inputs).stage != spv::ExecutionModelVertex) return run_pipeline(objects, module, inputs, task);
   const CapturedVertexShader captured = capture_vertex_outputs(module, inputs);
-  Outcome outcome = run_pipeline(device, captured.module, captured.inputs, task);
+  Outcome outcome = run_pipeline(objects, captured.module, captured.inputs, task);
   unpack_captured(captured, outcome.outputs);
   return outcome;
 }

@@ -12,7 +12,9 @@ namespace morph::run {
 
 // If one of these does not compile, its struct has a new member. Add it here and to worker.proto.
 MAP_TO_PROTOBUF(Features, highest_version, capabilities);
-MAP_TO_PROTOBUF(DeviceInfo, name, driver, vulkan_version, runs, features, subgroup_stages, subgroup_size);
+MAP_TO_PROTOBUF(DeviceInfo, name, driver, vulkan_version, runs, features, subgroup_stages, subgroup_size,
+                has_quads_in_all_stages, is_software);
+MAP_TO_PROTOBUF(Opening, device);
 MAP_TO_PROTOBUF(Greeting, error, device);
 MAP_TO_PROTOBUF(Slot, set, binding, element);
 MAP_TO_PROTOBUF(Image, format, width, height, depth, texels, levels, samples, halves_depth);
@@ -25,10 +27,11 @@ MAP_TO_PROTOBUF(NumberPlaces::Repeat, stride, count);
 MAP_TO_PROTOBUF(NumberPlaces, type, offset, repeats);
 MAP_TO_PROTOBUF(Range, position, low, high, width, kind);
 MAP_TO_PROTOBUF(Output, sort, slot, format, width, bytes, certainty, causes, ranges, origins, declared, is_per_pixel);
-MAP_TO_PROTOBUF(Reply, status, reason, outputs, cpu_seconds, peak_bytes);
+MAP_TO_PROTOBUF(Reply, status, reason, outputs, cpu_seconds, peak_bytes, is_submission);
 
 namespace {
 
+worker::Opening protobuf_for(const Opening& /*message*/) { return {}; }
 worker::Greeting protobuf_for(const Greeting& /*message*/) { return {}; }
 worker::Request protobuf_for(const Request& /*message*/) { return {}; }
 worker::Reply protobuf_for(const Reply& /*message*/) { return {}; }
@@ -79,9 +82,11 @@ std::optional<Message> receive_message(int socket) {
   return message;
 }
 
+template void send_message(int, const Opening&);
 template void send_message(int, const Greeting&);
 template void send_message(int, const Request&);
 template void send_message(int, const Reply&);
+template std::optional<Opening> receive_message(int);
 template std::optional<Greeting> receive_message(int);
 template std::optional<Request> receive_message(int);
 template std::optional<Reply> receive_message(int);

@@ -8,6 +8,11 @@
 // What a runner and its worker say to each other over a socket. Both are the same build.
 namespace morph::run {
 
+struct Opening {
+  // As in Driver.
+  std::string device;
+};
+
 struct Greeting {
   // Empty if there is a device.
   std::string error;
@@ -26,6 +31,8 @@ struct Reply {
   std::vector<Output> outputs;
   double cpu_seconds = 0;
   uint64_t peak_bytes = 0;
+  // Says only that the device is being given its work. Another reply follows.
+  bool is_submission = false;
 };
 
 // Does nothing if the other end has gone.

@@ -4,14 +4,41 @@
 #include <array>
 
 #include "base/error.h"
-#include "run/vulkan/device.h"
+#include "run/vulkan/api.h"
+#include "run/vulkan/runner.h"
 #include "spirv/capabilities.h"
 
 namespace morph::run {
 namespace {
 
+// Those of SPIRV-Headers, and those that Debian 12's release of it lacks.
+namespace capabilities {
+using namespace spv;
+enum Newer : Word {
+  CapabilityFloat8EXT = 4212,
+  CapabilityFloat8CooperativeMatrixEXT = 4213,
+  CapabilityUntypedPointersKHR = 4473,
+  CapabilityQuadControlKHR = 5087,
+  CapabilityBFloat16TypeKHR = 5116,
+  CapabilityBFloat16DotProductKHR = 5117,
+  CapabilityBFloat16CooperativeMatrixKHR = 5118,
+  CapabilityRayTracingPositionFetchKHR = 5336,
+  CapabilityRayQueryPositionFetchKHR = 5391,
+  CapabilityCooperativeMatrixReductionsNV = 5430,
+  CapabilityCooperativeMatrixConversionsNV = 5431,
+  CapabilityCooperativeMatrixPerElementOperationsNV = 5432,
+  CapabilityCooperativeMatrixTensorAddressingNV = 5433,
+  CapabilityCooperativeMatrixBlockLoadsNV = 5434,
+  CapabilityTensorAddressingNV = 5439,
+  CapabilityCooperativeMatrixKHR = 6022,
+  CapabilityReplicatedCompositesEXT = 6024,
+  CapabilityFloatControls2 = 6029,
+  CapabilityFMAKHR = 6030,
+};
+}  // namespace capabilities
+
 struct NeedRow {
-  spv::Capability capability = spv::CapabilityMax;
+  Word capability = spv::CapabilityMax;
   const char* feature = nullptr;
   std::string_view feature_member;
   const char* subgroup_operation = nullptr;
@@ -21,9 +48,10 @@ struct NeedRow {
 };
 
 constexpr NeedRow kNeedRows[] = {
-#define FREE(capability) {spv::Capability##capability},
-#define FEATURE(capability, member, feature) {spv::Capability##capability, #feature, #member},
-#define SUBGROUP(capability, operation) {spv::Capability##capability, nullptr, "", #operation},
+#define FREE(capability) {capabilities::Capability##capability},
+#define FEATURE(capability, member, feature) {capabilities::Capability##capability, #feature, #member},
+#define IMPLIED(member, feature) FEATURE(Max, member, feature)
+#define SUBGROUP(capability, operation) {capabilities::Capability##capability, nullptr, "", #operation},
 #define EXTENSION(spirv, core_since, vulkan) {spv::CapabilityMax, nullptr, "", nullptr, spirv, core_since, vulkan},
 #include "run/vulkan/needs.def"
 };
@@ -39,29 +67,9 @@ void add_declared_needs(const Module& module, Needs& needs) {
   }
 }
 
-void add_implied_needs(const Module& module, const Interface& interface, Needs& needs) {
-  for (const Inst mode : module.section(Section::ExecutionModes)) {
-    if (mode[1] == spv::ExecutionModeLocalSizeId) needs.features.insert("maintenance4");
-    if (mode[1] >= spv::ExecutionModeDenormPreserve && mode[1] <= spv::ExecutionModeRoundingModeRTZ) {
-      needs.features.insert(fmt::format("shader{}Float{}", enumerant_name("ExecutionMode", mode[1]), mode[2]));
-    }
-  }
-  for (const Inst global : module.section(Section::Globals)) {
-    if (global.is(spv::OpVariable) && global[0] == spv::StorageClassWorkgroup && global.size() > 1) {
-      needs.features.insert("shaderZeroInitializeWorkgroupMemory");
-    }
-  }
-  const bool stores = std::ranges::any_of(interface.resources, [](const Resource& resource) {
-    return resource.used && (resource.sort == Resource::Sort::StorageBuffer || resource.is_storage_image());
-  });
-  if (stores && interface.stage == spv::ExecutionModelFragment) needs.features.insert("fragmentStoresAndAtomics");
-  if (stores && interface.stage == spv::ExecutionModelVertex) needs.features.insert("vertexPipelineStoresAndAtomics");
-}
-
 }  // namespace
 
 Needs needs_of(const Module& module, const Interface& interface) {
-  if (!interface.is_runnable()) fail("the module has no compute, fragment or vertex shader");
   constexpr std::array<uint32_t, 7> kVulkanForSpirv = {0, 1, 1, 1, 2, 2, 3};
   Needs needs{kVulkanForSpirv[std::min<size_t>(module.version() >> 8 & 0xff, kVulkanForSpirv.size() - 1)]};
   add_declared_needs(module, needs);
@@ -72,18 +80,26 @@ Needs needs_of(const Module& module, const Interface& interface) {
 void add_capability_needs(Word capability, Needs& needs) {
   const NeedRow* row = std::ranges::find(kNeedRows, capability, &NeedRow::capability);
   if (row == std::end(kNeedRows)) fail("cannot enable the capability {}", enumerant_name("Capability", capability));
-  if (row->feature != nullptr) needs.features.insert(row->feature);
+  std::vector<std::string> choices;
+  for (const NeedRow& other : kNeedRows) {
+    if (other.capability == capability && other.feature != nullptr) choices.emplace_back(other.feature);
+  }
+  if (choices.size() == 1) needs.features.insert(choices[0]);
+  if (choices.size() > 1) needs.alternatives.push_back(std::move(choices));
   if (row->subgroup_operation != nullptr) needs.subgroup_operations.insert(row->subgroup_operation);
 }
 
 Features features_for(const Module& module, const DeviceInfo& device) {
-  const bool has_subgroups = std::ranges::all_of(module.section(Section::EntryPoints), [&](Inst entry_point) {
-    return entry_point[0] <= spv::ExecutionModelGLCompute && (device.subgroup_stages >> entry_point[0] & 1) != 0;
-  });
   Features features = device.features;
-  std::erase_if(features.capabilities, [&](Word capability) {
-    return !has_subgroups && capability_implies(capability, spv::CapabilityGroupNonUniform);
-  });
+  for (const Inst entry_point : module.section(Section::EntryPoints)) {
+    const auto stage = static_cast<spv::ExecutionModel>(entry_point[0]);
+    const bool has_subgroups = (device.subgroup_stages & stage_bit(stage)) != 0;
+    const bool has_quads = device.has_quads_in_all_stages || always_has_quads(stage);
+    std::erase_if(features.capabilities, [&](Word capability) {
+      if (capability == spv::CapabilityGroupNonUniformQuad && !has_quads) return true;
+      return !has_subgroups && capability_implies(capability, spv::CapabilityGroupNonUniform);
+    });
+  }
   return features;
 }
 

@@ -90,7 +90,7 @@ void Objects::wait_for_writes(VkCommandBuffer commands, std::span<const VkImageM
                         count_of(transitions), transitions.data());
 }
 
-void Objects::submit(const std::function<void(VkCommandBuffer)>& record) {
+VkCommandBuffer Objects::begin_commands() {
   VkCommandPool pool = make(vk.CreateCommandPool, vk.DestroyCommandPool,
                             {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, nullptr, 0, vk.queue_family});
   const VkCommandBufferAllocateInfo one{VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, nullptr, pool,
@@ -99,6 +99,11 @@ void Objects::submit(const std::function<void(VkCommandBuffer)>& record) {
   check_vulkan(vk.AllocateCommandBuffers(vk.handle, &one, &commands), "recording commands");
   const VkCommandBufferBeginInfo begin{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
   check_vulkan(vk.BeginCommandBuffer(commands, &begin), "recording commands");
+  return commands;
+}
+
+void Objects::submit(const std::function<void(VkCommandBuffer)>& record) {
+  VkCommandBuffer commands = begin_commands();
   wait_for_writes(commands, first_transitions_);
   for (const DeviceImage& image : filled_images_) {
     vk.CmdCopyBufferToImage(commands, image.staging.handle, image.handle, VK_IMAGE_LAYOUT_GENERAL,
@@ -111,13 +116,23 @@ void Objects::submit(const std::function<void(VkCommandBuffer)>& record) {
     vk.CmdCopyImageToBuffer(commands, image.handle, VK_IMAGE_LAYOUT_GENERAL, image.staging.handle,
                             count_of(image.levels), image.levels.data());
   }
+  run_to_end(commands);
+}
+
+// Waiting for a lost device may succeed, so the last command leaves a mark.
+void Objects::run_to_end(VkCommandBuffer commands) {
+  const HostBuffer mark = make_buffer(Bytes(sizeof(Word)), VK_BUFFER_USAGE_TRANSFER_DST_BIT);
+  wait_for_writes(commands);
+  vk.CmdFillBuffer(commands, mark.handle, 0, VK_WHOLE_SIZE, ~Word{0});
   wait_for_writes(commands);
   check_vulkan(vk.EndCommandBuffer(commands), "recording commands");
   const VkSubmitInfo work{
       .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &commands};
+  on_submit_();
   check_vulkan(vk.QueueSubmit(vk.queue, 1, &work, VK_NULL_HANDLE), "running the shader");
   // The runner keeps the time.
   check_vulkan(vk.QueueWaitIdle(vk.queue), "running the shader");
+  if (mark.bytes[0] == 0) throw DriverFailure(Status::DeviceLost, "it dropped its work, and reported success");
 }
 
 }  // namespace morph::run

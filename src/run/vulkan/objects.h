@@ -8,11 +8,6 @@
 
 namespace morph::run {
 
-template <typename Items>
-uint32_t count_of(const Items& items) {
-  return static_cast<uint32_t>(std::size(items));
-}
-
 struct HostBuffer {
   VkBuffer handle = VK_NULL_HANDLE;
   std::span<uint8_t> bytes;
@@ -29,7 +24,8 @@ struct DeviceImage {
 // Owns the Vulkan objects of one job.
 class Objects {
  public:
-  explicit Objects(const Device& device) : vk(device) {}
+  // `on_submit` is called just before the device is given its work.
+  Objects(const Device& device, std::function<void()> on_submit) : vk(device), on_submit_(std::move(on_submit)) {}
   ~Objects();
   Objects(const Objects&) = delete;
   Objects& operator=(const Objects&) = delete;
@@ -48,7 +44,8 @@ class Objects {
   Handle make(Create<Info, Handle> create, Destroy<Handle> destroy, const std::type_identity_t<Info>& info,
               std::string_view doing = "making an object") {
     Handle handle = VK_NULL_HANDLE;
-    check_vulkan(create(vk.handle, &info, nullptr, &handle), doing);
+    const VkResult result = create(vk.handle, &info, nullptr, &handle);
+    check_made(result, handle, doing);
     return own(handle, destroy);
   }
 
@@ -61,12 +58,18 @@ class Objects {
   // general layout.
   void submit(const std::function<void(VkCommandBuffer)>& record);
 
+  // A driver that has failed may crash or hang while it tidies up, which would hide how it failed.
+  void abandon() { destroyers_.clear(); }
+
   const Device& vk;
 
  private:
   VkDeviceMemory allocate(const VkMemoryRequirements& needs, VkMemoryPropertyFlags properties);
+  VkCommandBuffer begin_commands();
+  void run_to_end(VkCommandBuffer commands);
   void wait_for_writes(VkCommandBuffer commands, std::span<const VkImageMemoryBarrier> transitions = {}) const;
 
+  std::function<void()> on_submit_;
   std::vector<std::function<void()>> destroyers_;
   std::vector<VkImageMemoryBarrier> first_transitions_;
   std::vector<DeviceImage> filled_images_;

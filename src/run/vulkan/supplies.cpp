@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "run/vulkan/device.h"
+#include "run/vulkan/api.h"
 
 namespace morph::run {
 namespace {

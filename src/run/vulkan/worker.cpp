@@ -27,16 +27,20 @@ uint64_t take_peak_bytes() {
 
 Reply answer_request(const Device& device, const Request& request) {
   const std::clock_t start = std::clock();
+  const auto seconds_so_far = [start] { return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC; };
+  Objects objects(device,
+                  [&] { send_message(STDIN_FILENO, Reply{.cpu_seconds = seconds_so_far(), .is_submission = true}); });
   Reply reply;
   try {
-    Outcome outcome = run_job(device, Module(request.module), request.inputs, request.task);
+    Outcome outcome = run_job(objects, Module(request.module), request.inputs, request.task);
     reply = {outcome.status, "", std::move(outcome.outputs)};
   } catch (const DriverFailure& failure) {
+    objects.abandon();
     reply = {failure.status(), failure.what()};
   } catch (const Error& error) {
     reply = {Status::Unsupported, error.what()};
   }
-  reply.cpu_seconds = static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
+  reply.cpu_seconds = seconds_so_far();
   reply.peak_bytes = take_peak_bytes();
   return reply;
 }
@@ -51,7 +55,7 @@ void serve_vulkan_jobs() {
   std::optional<Device> device;
   Greeting greeting;
   try {
-    greeting.device = device.emplace().info();
+    greeting.device = device.emplace(receive_message<Opening>(STDIN_FILENO).value_or(Opening()).device).info();
   } catch (const Error& error) {
     greeting.error = error.what();
   }
