@@ -201,13 +201,13 @@ class Inputs {
 
 struct Output {
   enum class Sort {
-    // A storage buffer.
+    // A storage buffer. The memory behind a device address has the set 0xffffffff, and its number as `binding`.
     Buffer,
     // A storage image or texel buffer, tightly packed in its declared format.
     Image,
     // A fragment output: four 32-bit components for each pixel, top row first.
     Colour,
-    // A vertex output: four 32-bit components for each vertex.
+    // An output of any other stage: four 32-bit components for each vertex.
     Varying,
     // Four floats for each vertex.
     Position,
@@ -216,6 +216,11 @@ struct Output {
     BuiltIn,
     // As Colour, for the second source of a blend.
     SecondColour,
+    // The scalar or vector numbered `binding` in a payload: four 32-bit components for each workgroup or ray.
+    Payload,
+    // The operands of an instruction such as OpEmitVertex or OpTraceRayKHR, whose opcode is `binding`. `set` counts a
+    // ray's calls, and `element` the groups of four components.
+    Call,
   };
   // What a correct implementation may give for a byte.
   enum class Certainty : std::uint8_t { Exact, Inexact, Undefined };

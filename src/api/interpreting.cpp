@@ -55,6 +55,10 @@ Output::Sort public_sort(run::Output::Sort sort) {
       return Output::Sort::BuiltIn;
     case run::Output::Sort::SecondColour:
       return Output::Sort::SecondColour;
+    case run::Output::Sort::Payload:
+      return Output::Sort::Payload;
+    case run::Output::Sort::Call:
+      return Output::Sort::Call;
     case run::Output::Sort::Buffer:
       break;
   }

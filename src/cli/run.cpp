@@ -58,6 +58,7 @@ std::vector<Output> used_outputs(const run::Outcome& outcome, const run::Interfa
   std::vector<Output> outputs = outcome.outputs;
   std::erase_if(outputs, [&](const Output& output) {
     const run::Resource* resource = interface.resource_at(output.slot);
+    if (output.is_bound() && !run::has_descriptor(output.slot)) return false;
     return output.is_bound() ? resource == nullptr || !resource->used : output.sort > Output::Sort::Position;
   });
   return outputs;
@@ -86,10 +87,16 @@ void export_amber(const RunRequest& request, const Module& module, const run::In
 }
 
 nlohmann::json output_as_json(const Output& output) {
-  constexpr std::array kSorts = {"buffer", "image", "colour", "output", "position", "built-in", "second-colour"};
+  constexpr std::array kSorts = {"buffer",   "image",         "colour",  "output", "position",
+                                 "built-in", "second-colour", "payload", "call"};
   nlohmann::json value = {{"sort", kSorts.at(static_cast<size_t>(output.sort))},
                           {"hex", fmt::format("{:02x}", fmt::join(output.bytes, ""))}};
-  if (output.is_bound()) {
+  if (output.is_bound() && !run::has_descriptor(output.slot)) {
+    value["memory"] = output.slot.binding;
+  } else if (output.sort == Output::Sort::Call) {
+    value.update(
+        {{"opcode", op_name(output.slot.binding)}, {"call", output.slot.set}, {"element", output.slot.element}});
+  } else if (output.is_bound()) {
     value.update({{"set", output.slot.set}, {"binding", output.slot.binding}, {"element", output.slot.element}});
   } else if (output.sort == Output::Sort::BuiltIn) {
     value.update({{"built_in", enumerant_name("BuiltIn", output.slot.binding)}, {"element", output.slot.element}});

@@ -38,6 +38,7 @@ Style style_number(uint32_t number, const Style& first) {
   style.has_mip_chains = number == 1 || number == 5 || number == 6;
   style.filters_linearly = number == 4 || number == 6;
   style.has_equal_corners = number == 3 || number == 7;
+  style.aliases_addresses = number == 3 || number == 5 || number == 7;
   return style;
 }
 

@@ -85,6 +85,10 @@ std::string hash_of_inputs(const Inputs& inputs) {
             inputs.groups[2], inputs.size, inputs.vertex_count, inputs.buffers, inputs.push_constants,
             inputs.specialisations, inputs.images, inputs.samplers, inputs.locations);
   if (inputs.instance_count != 1) spelt.add(inputs.instance_count);
+  const Inputs usual;
+  if (inputs.primitive_count != usual.primitive_count || inputs.patch_size != usual.patch_size || inputs.draws_point) {
+    spelt.add(inputs.primitive_count, inputs.patch_size, inputs.draws_point);
+  }
   return fmt::format("{:016x}", hash_words(spelt.words()));
 }
 

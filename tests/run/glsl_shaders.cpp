@@ -14,7 +14,7 @@ Module GlslTest::compile(const std::string& stage, const std::string& source, co
   const ScratchFolder folder;
   const Path input = folder.path() / ("shader." + stage);
   const Path output = folder.path() / "shader.spv";
-  write_file(input, "#version 450\n" + source);
+  write_file(input, "#version 460\n" + source);
   const auto result = run::run_process(
       {run::find_program("glslangValidator").value_or(""), "--target-env", target_env, input, "-o", output});
   if (!result.succeeded()) fail("{}", result.out);

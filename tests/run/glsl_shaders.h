@@ -11,7 +11,7 @@ class GlslTest : public testing::Test {
  protected:
   void SetUp() override;
 
-  // `stage` is "comp", "frag" or "vert". The source has no #version line.
+  // `stage` is as glslang names it, such as "comp". The source has no #version line.
   static Module compile(const std::string& stage, const std::string& source,
                         const std::string& target_env = "vulkan1.0");
 

@@ -8,7 +8,7 @@
 #include "ir/found_or_declared.h"
 #include "reduce/cuts/cuts.h"
 #include "run/inputs/make_inputs.h"
-#include "run/interface/interface.h"
+#include "run/stages/stage.h"
 
 namespace morph::reduce {
 namespace {
@@ -54,9 +54,13 @@ void launch_fewer(Draft& draft, Inst local_size, uint64_t choice) {
   run::Inputs& inputs = draft.inputs();
   for (uint32_t& groups : inputs.groups) groups = std::min(groups, cap);
   inputs.instance_count = std::min(inputs.instance_count, cap);
+  const run::Interface interface = run::reflect(draft.module, inputs);
+  if (interface.is_runnable() && run::stage_of(interface.stage)->has_arrayed_inputs) {
+    inputs.primitive_count = std::min(inputs.primitive_count, cap);
+  }
   inputs.size = std::min(inputs.size, cap);
   inputs.vertex_count = std::min(inputs.vertex_count, cap);
-  if (run::reflect(draft.module, inputs).stage != spv::ExecutionModelVertex) return;
+  if (interface.stage != spv::ExecutionModelVertex) return;
   for (auto& entry : inputs.locations) entry.second.resize(std::min<size_t>(entry.second.size(), inputs.vertex_count));
 }
 
@@ -71,7 +75,9 @@ Cuts list_inputs(const Scene& scene) {
 
 void drop_undeclared(const Module& module, run::Inputs& inputs) {
   const run::Interface interface = run::reflect(module, inputs);
-  const auto is_unbound = [&](const auto& entry) { return interface.resource_at(entry.first) == nullptr; };
+  const auto is_unbound = [&](const auto& entry) {
+    return run::has_descriptor(entry.first) && interface.resource_at(entry.first) == nullptr;
+  };
   std::erase_if(inputs.buffers, is_unbound);
   std::erase_if(inputs.images, is_unbound);
   std::erase_if(inputs.samplers, is_unbound);

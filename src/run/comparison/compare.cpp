@@ -27,10 +27,16 @@ Output untouched_output(const Output& like, const Inputs& inputs, bool is_interp
   Output output{like.sort, like.slot, like.format, like.width, like.bytes};
   output.declared = like.declared;
   output.is_per_pixel = like.is_per_pixel;
+  output.item = like.item;
+  output.row = like.row;
+  const auto payload = inputs.locations.find(kPayloadLocations + like.slot.binding);
   if (like.sort == Output::Sort::Buffer && inputs.buffers.contains(like.slot)) {
     output.bytes = inputs.buffers.at(like.slot);
   } else if (like.sort == Output::Sort::Image && inputs.images.contains(like.slot)) {
     output.bytes = inputs.images.at(like.slot).texels;
+  } else if (like.sort == Output::Sort::Payload && payload != inputs.locations.end()) {
+    std::memcpy(output.bytes.data(), payload->second.data(),
+                std::min(output.bytes.size(), payload->second.size() * sizeof(LocationValue)));
   } else {
     output.certainty.assign(like.bytes.size(), Certainty::Undefined);
     output.causes.assign(like.bytes.size(), is_interpreted ? Cause::Untouched : Cause::NotCaptured);
@@ -313,6 +319,9 @@ Comparison compare(const Outcome& first, const Outcome& second, const Inputs& in
     if (run != nullptr && run->status != Status::Result) {
       return {Verdict::Inconclusive, fmt::format("the {} gave no result: {}", name, describe(*run))};
     }
+  }
+  if (first.trace.is_modelled != second.trace.is_modelled) {
+    return {Verdict::Inconclusive, "the interpreter only models the stages around this one"};
   }
   std::set<std::pair<Output::Sort, Slot>> keys;
   for (const Outcome* run : {&first, &second}) {

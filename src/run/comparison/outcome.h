@@ -53,14 +53,15 @@ struct Range {
 
 struct Output {
   enum class Sort : uint8_t {
-    // A storage buffer, whole.
+    // A storage buffer or an addressed memory, whole.
     Buffer,
     // A storage image or storage texel buffer, laid out as in Inputs.
     Image,
     // The fragment output at location slot.binding: a LocationValue for each pixel, top row first. A discarded
     // fragment leaves zeros.
     Colour,
-    // The vertex output at location slot.binding: a LocationValue for each vertex of each instance.
+    // The output of any other stage at location slot.binding: a LocationValue for each item. Items lie in the rows of
+    // the stage's Launch, with room for all of its vertices or primitives, or one to a row for a patch's own outputs.
     Varying,
     // Four floats for each vertex.
     Position,
@@ -69,7 +70,14 @@ struct Output {
     BuiltIn,
     // As Colour, for the second source of a blend.
     SecondColour,
+    // What a task shader passes on, or a ray's shader leaves in its incoming payload, at the location
+    // kPayloadLocations + slot.binding: a LocationValue for each workgroup or ray.
+    Payload,
+    // What the shader asks of the pipeline with the opcode slot.binding. The file of each stage gives the layout.
+    Call,
   };
+  enum class Item : uint8_t { Vertex, Primitive, WholeRow };
+  enum class Row : uint8_t { Instance, Patch, Invocation, Workgroup };
 
   Sort sort = Sort::Buffer;
   Slot slot;
@@ -89,6 +97,9 @@ struct Output {
   std::vector<NumberPlaces> declared;
   // Whether its items are pixels, not vertices.
   bool is_per_pixel = false;
+  // Otherwise. These only name its places.
+  Item item = Item::Vertex;
+  Row row = Row::Instance;
 
   bool is_bound() const { return sort == Sort::Buffer || sort == Sort::Image; }
 };
@@ -106,6 +117,8 @@ struct Trace {
   bool has_undefined_branch = false;
   // Whether another DeviceChoices could give another outcome.
   bool depends_on_device = false;
+  // As Stage::is_modelled.
+  bool is_modelled = false;
 };
 
 struct Outcome {

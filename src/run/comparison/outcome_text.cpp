@@ -39,8 +39,14 @@ std::string place_text(const Output& output, size_t byte) {
   if (output.is_per_pixel) {
     return fmt::format("{}, pixel ({}, {}), component {}", describe(output), column, row, component);
   }
-  return fmt::format("{}, vertex {}{}, component {}", describe(output), column,
-                     row != 0 ? fmt::format(" of instance {}", row) : "", component);
+  constexpr std::array kRows = {"instance", "patch", "invocation", "workgroup"};
+  std::string place = fmt::format("{} {}", kRows.at(static_cast<size_t>(output.row)), row);
+  if (output.item != Output::Item::WholeRow) {
+    const bool is_plain = row == 0 && output.row == Output::Row::Instance;
+    place = fmt::format("{} {}{}", output.item == Output::Item::Vertex ? "vertex" : "primitive", column,
+                        is_plain ? "" : " of " + place);
+  }
+  return fmt::format("{}, {}, component {}", describe(output), place, component);
 }
 
 std::string status_name(Status status) {
@@ -63,6 +69,11 @@ std::string describe(const Output& output) {
   if (output.sort == Output::Sort::Colour) return fmt::format("colour at location {}", slot.binding);
   if (output.sort == Output::Sort::SecondColour) return fmt::format("second colour at location {}", slot.binding);
   if (output.sort == Output::Sort::Varying) return fmt::format("output at location {}", slot.binding);
+  if (output.sort == Output::Sort::Payload) return fmt::format("part {} of the payload", slot.binding);
+  if (output.sort == Output::Sort::Call) {
+    return slot.set == 0 ? op_name(slot.binding) : fmt::format("{} as call {}", op_name(slot.binding), slot.set);
+  }
+  if (slot.set == kAddressedSet) return fmt::format("addressed memory {}", slot.binding);
   return fmt::format("{} at set {}, binding {}{}", output.sort == Output::Sort::Buffer ? "buffer" : "image", slot.set,
                      slot.binding, slot.element != 0 ? fmt::format(", element {}", slot.element) : "");
 }

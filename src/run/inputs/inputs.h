@@ -70,11 +70,27 @@ struct Sampler {
 // and a 64-bit one takes two.
 using LocationValue = std::array<Word, 4>;
 
+// What a stage is given beside its locations is keyed as locations from these on.
+constexpr uint32_t kBuiltInLocations = 1U << 16;
+// An incoming ray payload, callable data or task payload. Each scalar or vector in it takes the next location.
+constexpr uint32_t kPayloadLocations = 2U << 16;
+constexpr uint32_t kHitAttributeLocations = 3U << 16;
+constexpr uint32_t kLocationsOfBuiltIn = 4;
+// For the Position, PointSize, ClipDistance or CullDistance of an input vertex. Four distances share a location.
+constexpr uint32_t location_of(spv::BuiltIn which) { return kBuiltInLocations + kLocationsOfBuiltIn * which; }
+
+// Buffers that have no descriptor are keyed by sets that no module can use.
+constexpr uint32_t kAddressedSet = 0xffffffff;
+constexpr Slot kShaderRecordSlot{0xfffffffe};
+// The memory behind a device address. addresses.h says which words point at it.
+constexpr Slot addressed_slot(uint32_t number) { return {kAddressedSet, number}; }
+constexpr bool has_descriptor(Slot slot) { return slot.set < kShaderRecordSlot.set; }
+
 struct Inputs {
-  // Empty: the first entry point that is a compute, fragment or vertex shader.
+  // Empty: the first entry point that is a compute, fragment or vertex shader, or else the first of any stage.
   std::string entry_point;
 
-  // Compute.
+  // Compute, task and mesh: the workgroups. Ray tracing: the launch size.
   std::array<uint32_t, 3> groups = {1, 1, 1};
   // Fragment: one front-facing triangle with corners at the pixels (0, 0), (2 size, 0) and (0, 2 size), at z = 0.5 and
   // w = 1, covers a framebuffer of size by size pixels with one sample each.
@@ -83,7 +99,8 @@ struct Inputs {
   uint32_t vertex_count = 16;
   uint32_t instance_count = 1;
 
-  // Uniform and storage buffers. A runtime array's length follows from the size.
+  // Uniform and storage buffers, the shader record and addressed memory. A runtime array's length follows from the
+  // size.
   std::map<Slot, Bytes> buffers;
   Bytes push_constants;
   // By SpecId. One that is absent keeps its default.
@@ -91,8 +108,17 @@ struct Inputs {
   // A combined image sampler has an entry in each. A sampler that is absent is the default one.
   std::map<Slot, Image> images;
   std::map<Slot, Sampler> samplers;
-  // Vertex: a value for each vertex. Fragment: one for each corner; a flat input takes the first.
+  // Vertex: a value for each vertex. Fragment: one for each corner; a flat input takes the first. Geometry and
+  // tessellation: one for each vertex of each primitive or patch, or for each patch. A payload has one for each
+  // workgroup or ray.
   std::map<uint32_t, std::vector<LocationValue>> locations;
+
+  // Geometry: a list of this many primitives, which share no vertices. Tessellation: this many patches.
+  uint32_t primitive_count = 4;
+  // Tessellation: the vertices in each patch that the shader reads.
+  uint32_t patch_size = 4;
+  // Fragment: in place of the triangle, a point as large as the framebuffer covers it, with the first corner's values.
+  bool draws_point = false;
 
   // Of its buffers and images.
   uint64_t bytes() const {

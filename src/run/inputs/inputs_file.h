@@ -10,7 +10,8 @@
 // Inputs as JSON. docs/running.md describes the format.
 namespace morph::run {
 
-// Version 2 adds instances, levels and samples. Inputs that have none of them are written as version 1.
+// Version 2 adds instances, levels, samples, points, addressed memory and the inputs of the later stages. Inputs that
+// have none of them are written as version 1.
 constexpr uint32_t kInputsFormatVersion = 2;
 // Room for the text of kMaxInputBytes.
 constexpr size_t kMaxInputsFileBytes = 1024 * kMebibyte;

@@ -7,6 +7,7 @@
 #include "base/json_shape.h"
 #include "base/limits.h"
 #include "run/images/texel.h"
+#include "run/inputs/addresses.h"
 #include "run/inputs/json_reading.h"
 #include "run/interface/interface.h"
 #include "run/interface/layout.h"
@@ -17,6 +18,8 @@ namespace {
 constexpr const char* kVersionKey = "spirv_morph_inputs";
 constexpr uint32_t kMaxSamples = 64;
 constexpr uint32_t kMaxVertices = 65'536;
+constexpr uint32_t kMaxPrimitives = 1024;
+constexpr uint32_t kMaxPatchSize = 32;
 
 // A misspelt key would otherwise leave a made-up value in place, unnoticed.
 void allow_keys(const Json& object, std::initializer_list<std::string_view> known, bool typed = false) {
@@ -41,6 +44,39 @@ Slot slot_from_json(const Json& entry) {
   return {count_from_json(entry, "set", 0), count_from_json(entry, "binding"), count_from_json(entry, "element", 0)};
 }
 
+uint32_t count_up_to(const Json& object, const char* key, uint32_t fallback, uint32_t most) {
+  const uint32_t count = count_from_json(object, key, fallback);
+  if (count == 0 || count > most) fail(R"("{}" must be from 1 to {})", key, most);
+  return count;
+}
+
+uint32_t index_below(const Json& object, const char* key, uint32_t end) {
+  const uint32_t index = count_from_json(object, key, 0);
+  if (index >= end) fail(R"("{}" must be below {})", key, end);
+  return index;
+}
+
+uint32_t location_from_json(const Json& entry) {
+  if (entry.contains("payload")) return kPayloadLocations + index_below(entry, "payload", kBuiltInLocations);
+  if (entry.contains("hit_attribute")) {
+    return kHitAttributeLocations + index_below(entry, "hit_attribute", kBuiltInLocations);
+  }
+  if (!entry.contains("built_in")) return count_from_json(entry, "location");
+  for (const spv::BuiltIn which :
+       {spv::BuiltInPosition, spv::BuiltInPointSize, spv::BuiltInClipDistance, spv::BuiltInCullDistance}) {
+    if (entry["built_in"] != enumerant_name("BuiltIn", which)) continue;
+    return location_of(which) + index_below(entry, "element", kLocationsOfBuiltIn);
+  }
+  fail("{:.40} is not a built-in of an input vertex", entry["built_in"].dump());
+}
+
+std::string location_text(uint32_t location) {
+  if (location >= kHitAttributeLocations) return fmt::format("hit attribute {}", location - kHitAttributeLocations);
+  if (location >= kPayloadLocations) return fmt::format("part {} of the payload", location - kPayloadLocations);
+  if (location < kBuiltInLocations) return fmt::format("location {}", location);
+  return "built-in " + enumerant_name("BuiltIn", (location - kBuiltInLocations) / kLocationsOfBuiltIn);
+}
+
 class InputsReader {
  public:
   InputsReader(const Module& module, const InputOptions& options) : module_(module), options_(options) {}
@@ -48,7 +84,8 @@ class InputsReader {
   LoadedInputs read(const Json& file) {
     if (count_from_json(file, kVersionKey) > kInputsFormatVersion) fail("it needs a newer spirv-morph");
     allow_keys(file, {kVersionKey, "entry_point", "groups", "size", "vertex_count", "instance_count", "specialisations",
-                      "push_constants", "buffers", "locations", "samplers", "images"});
+                      "push_constants", "buffers", "locations", "samplers", "images", "primitive_count", "patch_size",
+                      "draws_point", "shader_record", "memories"});
     read_launch(file);
     complete_inputs(module_, options_, inputs_);
     pin_values(module_, options_.pinned, inputs_);
@@ -68,6 +105,7 @@ class InputsReader {
       allow_keys(entry, {"set", "binding", "element", "size", "data"});
       read_block(entry, inputs_.buffers[checked_slot(entry, "buffer", &Resource::is_buffer)]);
     }
+    read_buffers_without_descriptors(file);
     for (const Json& entry : list_from_json(file, "samplers")) {
       allow_keys(entry, {"set", "binding", "element", "linear", "repeat"});
       inputs_.samplers[checked_slot(entry, "sampler", &Resource::has_sampler)] = {entry.value("linear", false),
@@ -80,6 +118,23 @@ class InputsReader {
   }
 
  private:
+  void read_buffers_without_descriptors(const Json& file) {
+    if (file.contains("shader_record")) {
+      if (!interface_.shader_record) warnings_.emplace_back("the module has no shader record, so it is not used");
+      allow_keys(file["shader_record"], {"size", "data"});
+      read_block(file["shader_record"], inputs_.buffers[kShaderRecordSlot]);
+    }
+    for (const Json& entry : list_from_json(file, "memories")) {
+      allow_keys(entry, {"address", "size", "data"});
+      const auto target = target_of(bits_from_json(entry.value("address", Json()), {'u', 64}));
+      if (!target || target->offset != 0) {
+        fail("a memory's address must be {:#x}, or above that by a multiple of 2^42 up to {} times", made_up_address(0),
+             kMaxAddressedMemories - 1);
+      }
+      read_block(entry, inputs_.buffers[addressed_slot(target->number)]);
+    }
+  }
+
   void read_launch(const Json& file) {
     inputs_.entry_point = options_.entry_point.empty() ? file.value("entry_point", "") : options_.entry_point;
     inputs_.groups = groups_from_json(file, "groups");
@@ -93,6 +148,9 @@ class InputsReader {
     if (inputs_.instance_count == 0 || inputs_.instance_count > kMaxVertices / inputs_.vertex_count) {
       fail("there must be at least one instance, and at most {} vertices in all", kMaxVertices);
     }
+    inputs_.primitive_count = count_up_to(file, "primitive_count", inputs_.primitive_count, kMaxPrimitives);
+    inputs_.patch_size = count_up_to(file, "patch_size", inputs_.patch_size, kMaxPatchSize);
+    inputs_.draws_point = file.value("draws_point", false);
     for (const Json& entry : list_from_json(file, "specialisations")) {
       allow_keys(entry, {"id"}, true);
       const auto [type, value] = typed_member(entry);
@@ -210,16 +268,17 @@ class InputsReader {
   }
 
   void read_location(const Json& entry) {
-    allow_keys(entry, {"location"}, true);
+    allow_keys(entry, {"location", "built_in", "element", "payload", "hit_attribute"}, true);
     const NumberType type = typed_member(entry).first;
-    const uint32_t location = count_from_json(entry, "location");
+    const uint32_t location = location_from_json(entry);
     if (!inputs_.locations.contains(location)) {
-      warnings_.push_back(fmt::format("the module has no input at location {}, so that entry is not used", location));
+      warnings_.push_back(
+          fmt::format("the module has no input at {}, so that entry is not used", location_text(location)));
     }
     std::vector<LocationValue>& values = inputs_.locations[location] = {};
     for (const Json& row : list_from_json(entry, type.name().c_str())) {
       if (!row.is_array() || type.width < 32 || row.size() * type.bytes() > sizeof(LocationValue)) {
-        fail("location {} takes a list of rows, each of up to four 32-bit or two 64-bit numbers", location);
+        fail("{} takes a list of rows, each of up to four 32-bit or two 64-bit numbers", location_text(location));
       }
       auto* word = values.emplace_back().data();
       for (const Json& number : row) {

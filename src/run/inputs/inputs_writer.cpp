@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "ir/annotations.h"
+#include "run/inputs/addresses.h"
 #include "run/inputs/inputs_file.h"
 #include "run/interface/interface.h"
 #include "run/interface/layout.h"
@@ -34,6 +35,7 @@ std::string json_list(const Lines& items, size_t indent) {
 }
 
 std::string json_number(NumberType type, uint64_t bits) {
+  if (type.width == 64 && target_of(bits)) return fmt::format("\"{:#x}\"", bits);
   return type.decimal(bits).value_or(fmt::format("\"{:#x}\"", bits));
 }
 
@@ -135,6 +137,24 @@ std::string image_entry(const Interface& interface, Slot slot, const Image& imag
                      image.height, image.depth, planes, data.finish(4));
 }
 
+std::string memory_entry(Slot slot, const Bytes& bytes) {
+  DataWriter data(bytes);
+  for (size_t offset = 0; offset + sizeof(Word) <= bytes.size(); offset += sizeof(Word)) data.add(offset, {});
+  return fmt::format(R"({{"address": "{:#x}", "size": {}, "data": {}}})", made_up_address(slot.binding), bytes.size(),
+                     data.finish(4));
+}
+
+std::string location_fields(uint32_t location) {
+  if (location >= kHitAttributeLocations)
+    return fmt::format(R"("hit_attribute": {})", location - kHitAttributeLocations);
+  if (location >= kPayloadLocations) return fmt::format(R"("payload": {})", location - kPayloadLocations);
+  if (location < kBuiltInLocations) return fmt::format(R"("location": {})", location);
+  const uint32_t element = location % kLocationsOfBuiltIn;
+  return fmt::format(R"("built_in": "{}"{})",
+                     enumerant_name("BuiltIn", (location - kBuiltInLocations) / kLocationsOfBuiltIn),
+                     element != 0 ? fmt::format(R"(, "element": {})", element) : "");
+}
+
 std::string location_entry(const Interface& interface, uint32_t location, const std::vector<LocationValue>& values) {
   const auto input = std::ranges::find(interface.inputs, location, &Varying::location);
   const bool known = input != interface.inputs.end();
@@ -148,7 +168,7 @@ std::string location_entry(const Interface& interface, uint32_t location, const 
     }
     rows.push_back(fmt::format("[{}]", fmt::join(numbers, ", ")));
   }
-  return fmt::format(R"({{"location": {}, {}"{}": {}}})", location,
+  return fmt::format(R"({{{}, {}"{}": {}}})", location_fields(location),
                      known ? name_field(name_of(input->variable.module(), input->variable.id())) : "", type.name(),
                      json_list(rows, 4));
 }
@@ -161,21 +181,40 @@ std::string specialisation_entry(const Module& module, uint32_t id, uint64_t bit
                      json_number(type, bits));
 }
 
+// Those that version 1 lacks, where they are not at their defaults.
+Lines later_launch_fields(const Inputs& inputs) {
+  const Inputs usual;
+  Lines fields;
+  for (const auto& [key, count] : {std::pair("instance_count", &Inputs::instance_count),
+                                   {"primitive_count", &Inputs::primitive_count},
+                                   {"patch_size", &Inputs::patch_size}}) {
+    if (inputs.*count != usual.*count) fields.push_back(fmt::format(R"("{}": {})", key, inputs.*count));
+  }
+  if (inputs.draws_point) fields.emplace_back(R"("draws_point": true)");
+  return fields;
+}
+
+bool fits_first_version(const Inputs& inputs) {
+  return later_launch_fields(inputs).empty() &&
+         inputs.locations.lower_bound(kBuiltInLocations) == inputs.locations.end() &&
+         inputs.buffers.lower_bound(kShaderRecordSlot) == inputs.buffers.end() &&
+         std::ranges::all_of(inputs.images,
+                             [](const auto& entry) { return entry.second.levels == 1 && entry.second.samples == 1; });
+}
+
 }  // namespace
 
 std::string inputs_as_json(const Module& module, const Inputs& inputs) {
   const Interface interface = reflect(module, inputs);
-  const bool is_plain = inputs.instance_count == 1 && std::ranges::all_of(inputs.images, [](const auto& entry) {
-                          return entry.second.levels == 1 && entry.second.samples == 1;
-                        });
-  Lines fields = {fmt::format(R"("spirv_morph_inputs": {})", is_plain ? 1 : kInputsFormatVersion),
+  Lines fields = {fmt::format(R"("spirv_morph_inputs": {})", fits_first_version(inputs) ? 1 : kInputsFormatVersion),
                   fmt::format(R"("entry_point": {})", json_string(inputs.entry_point)),
                   fmt::format(R"("groups": [{}])", fmt::join(inputs.groups, ", ")),
                   fmt::format(R"("size": {})", inputs.size), fmt::format(R"("vertex_count": {})", inputs.vertex_count)};
-  if (inputs.instance_count != 1) fields.push_back(fmt::format(R"("instance_count": {})", inputs.instance_count));
+  std::ranges::copy(later_launch_fields(inputs), std::back_inserter(fields));
   const auto add_list = [&](std::string_view key, const auto& items, const auto& entry) {
     Lines entries;
     for (const auto& item : items) entries.push_back(entry(item.first, item.second));
+    std::erase(entries, "");
     if (!entries.empty()) fields.push_back(fmt::format(R"("{}": {})", key, json_list(entries, 2)));
   };
   add_list("specialisations", inputs.specialisations, std::bind_front(specialisation_entry, std::cref(module)));
@@ -183,11 +222,18 @@ std::string inputs_as_json(const Module& module, const Inputs& inputs) {
     fields.push_back(fmt::format(R"("push_constants": {{{}}})",
                                  block_fields(interface.push_constants, inputs.push_constants, inputs, 2)));
   }
+  if (const auto record = inputs.buffers.find(kShaderRecordSlot); record != inputs.buffers.end()) {
+    fields.push_back(
+        fmt::format(R"("shader_record": {{{}}})", block_fields(interface.shader_record, record->second, inputs, 2)));
+  }
   add_list("buffers", inputs.buffers, [&](Slot slot, const Bytes& bytes) {
+    if (!has_descriptor(slot)) return std::string();
     const Resource* resource = interface.resource_at(slot);
     return fmt::format("{{{}{}}}", slot_fields(interface, slot),
                        block_fields(resource != nullptr ? resource->type : Type(), bytes, inputs, 4));
   });
+  add_list("memories", inputs.buffers,
+           [](Slot slot, const Bytes& bytes) { return slot.set == kAddressedSet ? memory_entry(slot, bytes) : ""; });
   add_list("locations", inputs.locations, std::bind_front(location_entry, std::cref(interface)));
   add_list("samplers", inputs.samplers, [&](Slot slot, Sampler sampler) {
     return fmt::format(R"({{{}"linear": {}, "repeat": {}}})", slot_fields(interface, slot), sampler.linear,

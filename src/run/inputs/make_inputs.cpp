@@ -11,8 +11,10 @@
 #include "ir/annotations.h"
 #include "ir/constants.h"
 #include "run/images/texel.h"
-#include "run/interface/interface.h"
+#include "run/inputs/addresses.h"
+#include "run/interface/address_members.h"
 #include "run/interface/layout.h"
+#include "run/stages/stage.h"
 
 // Tame values keep real shaders defined. Integers are small, as they may be indices, and those that stand alone are not
 // zero, as they may be divisors. Floats are multiples of 1/16, so that sums and products stay exact.
@@ -25,6 +27,12 @@ constexpr uint32_t kSampledExtent = 8;
 constexpr uint32_t kImageLayers = 4;
 constexpr uint32_t kImageLevels = 4;
 constexpr uint32_t kImageSamples = 8;
+// A chain of addresses ends in a null after this many.
+constexpr uint32_t kLongestChain = 4;
+// The items of an array of addresses take turns among this many memories.
+constexpr uint32_t kMemoriesOfMember = 2;
+// What lies behind a pointer is repeated to fill this much, as the shader may step from one to the next.
+constexpr uint64_t kRepeatedBytes = 32 << 10;
 
 enum class Stream : uint8_t { Buffer, Image, Sampler, PushConstants, Location, Specialisation };
 
@@ -75,6 +83,8 @@ class InputMaker {
  public:
   InputMaker(const Module& module, const InputOptions& options, Inputs& inputs)
       : interface_(reflect(module, inputs)),
+        launch_(interface_.is_runnable() ? launch_of(interface_, inputs) : Launch{.reach = interface_.local_size}),
+        addresses_(module),
         options_(options),
         style_(options.style),
         seed_(options.styled_seed()),
@@ -90,6 +100,10 @@ class InputMaker {
     is_used_ = true;
     if (interface_.push_constants) {
       fill_block(interface_.push_constants, false, Stream::PushConstants, {}, inputs_.push_constants);
+    }
+    if (interface_.shader_record) {
+      fill_block(interface_.shader_record, false, Stream::Buffer, kShaderRecordSlot,
+                 inputs_.buffers[kShaderRecordSlot]);
     }
     add_locations();
   }
@@ -118,18 +132,13 @@ class InputMaker {
     if (spent_ > kMaxInputBytes) fail("the inputs need more than the limit of {} MiB", kMaxInputBytes / kMebibyte);
   }
 
-  // How far the invocations' coordinates reach.
   uint32_t reach(size_t axis) const {
-    if (interface_.stage == spv::ExecutionModelFragment) return axis < 2 ? inputs_.size : 1;
-    if (interface_.stage == spv::ExecutionModelVertex)
-      return axis == 0 ? inputs_.vertex_count * inputs_.instance_count : 1;
-    return static_cast<uint32_t>(
-        std::min(uint64_t{interface_.local_size[axis]} * inputs_.groups[axis], kMaxInputBytes));
+    return static_cast<uint32_t>(std::min<uint64_t>(launch_.reach[axis], kMaxInputBytes));
   }
 
   uint32_t runtime_length() const {
     // Compute shaders often handle a few items each.
-    uint64_t length = interface_.stage == spv::ExecutionModelGLCompute ? 16 : 1;
+    uint64_t length = interface_.is_runnable() && stage_of(interface_.stage)->has_workgroups ? 16 : 1;
     for (size_t axis = 0; axis < 3; ++axis) length = std::min(length * reach(axis), kMaxInputBytes);
     return static_cast<uint32_t>(std::min(std::max<uint64_t>(length, kMinRuntimeLength) * style_.room, kMaxInputBytes));
   }
@@ -148,22 +157,90 @@ class InputMaker {
 
   // Keeps the bytes that are there.
   void fill_block(Type block, bool storage, Stream stream, Slot slot, Bytes& bytes) {
-    Random random = stream_of(seed_, stream, slot);
     const Layout layout(block, inputs_.specialisations);
+    const uint64_t size = (layout.size(bytes.empty() ? runtime_length() : 0) + 3) / 4 * 4;
+    fill({block, layout, storage, stream, slot, size}, size, bytes);
+  }
+
+  struct Filling {
+    Type type;
+    const Layout& layout;
+    bool is_storage = false;
+    Stream stream;
+    Slot slot;
+    // The type repeats at this distance.
+    uint64_t stride = 0;
+    // How many addresses lead to it.
+    uint32_t depth = 0;
+  };
+
+  void fill(const Filling& what, uint64_t size, Bytes& bytes) {
     const size_t given = bytes.size();
-    const uint64_t size = (layout.size(given != 0 ? 0 : runtime_length()) + 3) / 4 * 4;
     if (size <= given) return;
     spend(size - given);
     bytes.resize(size);
-    layout.for_each_element(size, [&](const Element& element) {
-      uint64_t bits = element_bits(random, element, storage);
-      if (element.type.is_number() && is_styled()) {
-        bits = styled(field_of(stream, slot, member_key(block, element.path), element.type.is_int()),
-                      element.type.width(), bits);
-      }
-      if (element.offset >= given) store_bits(bytes, element.offset, element.bytes(), bits);
-      return true;
+    Random random = stream_of(seed_, what.stream, what.slot);
+    uint64_t end_of_address = 0;
+    std::map<uint32_t, uint32_t> turns;
+    for (uint64_t start = 0; start < size; start += what.stride) {
+      what.layout.for_each_element(std::min(what.stride, size - start), [&](Element element) {
+        element.offset += start;
+        element.in_array |= what.stride < size;
+        const uint64_t bits = number_for(what, element, random);
+        if (element.offset < given || element.offset + sizeof(Word) == end_of_address) return true;
+        const Type pointer = addresses_.pointer_at(what.type, element.path);
+        if (!pointer || element.offset + sizeof(uint64_t) > size) {
+          store_bits(bytes, element.offset, element.bytes(), bits);
+          return true;
+        }
+        const uint32_t member = member_key(what.type, element.path);
+        end_of_address = element.offset + sizeof(uint64_t);
+        store_bits(bytes, element.offset, sizeof(uint64_t), address_for(what, pointer, member, turns[member]++));
+        return true;
+      });
+    }
+  }
+
+  uint64_t number_for(const Filling& what, const Element& element, Random& random) {
+    const uint64_t bits = element_bits(random, element, what.is_storage);
+    if (!element.type.is_number() || !is_styled()) return bits;
+    return styled(field_of(what.stream, what.slot, member_key(what.type, element.path), element.type.is_int()),
+                  element.type.width(), bits);
+  }
+
+  // Pointers to the same sort of number may share a memory. One that holds addresses has to keep them.
+  std::optional<Word> aliasing_class(Type pointee, const Layout& layout) const {
+    if (!style_.aliases_addresses || addresses_.has_restrictions()) return std::nullopt;
+    std::optional<Word> first;
+    bool holds_addresses = false;
+    layout.for_each_element(std::min(layout.size(1), kRepeatedBytes), [&](const Element& element) {
+      first = first.value_or(element.type.is_float() ? element.type.width() : 0);
+      holds_addresses |= static_cast<bool>(addresses_.pointer_at(pointee, element.path));
+      return !holds_addresses;
     });
+    return holds_addresses ? std::nullopt : first;
+  }
+
+  uint64_t address_for(const Filling& holder, Type pointer, uint32_t member, uint32_t turn) {
+    const Words key = {static_cast<Word>(holder.stream), holder.depth == 0 ? holder.slot.set : holder.depth,
+                       holder.depth == 0 ? holder.slot.binding : holder.type.id(), member, turn % kMemoriesOfMember};
+    if (const auto known = memories_.find(key); known != memories_.end()) return known->second;
+    uint32_t number = addressed_count(inputs_);
+    if (holder.depth == kLongestChain || number == kMaxAddressedMemories) return 0;
+    const Type pointee = pointer.pointee();
+    const Layout layout(pointee, inputs_.specialisations);
+    if (const auto shared = aliasing_class(pointee, layout)) number = aliased_.emplace(*shared, number).first->second;
+    memories_[key] = made_up_address(number);
+    const uint64_t whole = std::max<uint64_t>(layout.size(runtime_length()), 1);
+    const uint64_t stride =
+        std::max<uint64_t>(whole, decoration(pointer.module(), pointer.id(), spv::DecorationArrayStride).value_or(0));
+    const bool is_sized = layout.size(0) == whole;
+    const uint64_t count =
+        is_sized ? std::clamp<uint64_t>(kRepeatedBytes * style_.room / stride, 1, runtime_length()) : 1;
+    const Slot slot = addressed_slot(number);
+    fill({pointee, layout, true, Stream::Buffer, slot, stride, holder.depth + 1}, (stride * count + 3) / 4 * 4,
+         inputs_.buffers[slot]);
+    return made_up_address(number);
   }
 
   Image image_shape(const Resource& resource) const {
@@ -214,36 +291,53 @@ class InputMaker {
     return image;
   }
 
+  uint64_t location_bits(const Varying& input, Random& random) {
+    if (input.type.scalar().is_bool()) return random.below(2);
+    const bool is_int = input.type.scalar().is_int();
+    const uint32_t width = std::max(input.type.width(), 32U);
+    if (input.built_in == spv::BuiltInPointSize) return float_bits(1 + eighths(random, 7, 0), width);
+    const uint64_t bits = is_int ? random.below(3) : float_bits(eighths(random, 7, is_fragment() ? 10 : 25), width);
+    // A narrow input has to fit its type.
+    if (input.type.width() < 32) return bits;
+    if (input.location < kPayloadLocations) {
+      return styled(field_of(Stream::Location, {0, input.location}, 0, is_int), width, bits);
+    }
+    const uint32_t member = member_key(input.variable.type().pointee(), input.path);
+    return styled(field_of(Stream::Location, {1, input.location / kBuiltInLocations}, member, is_int), width, bits);
+  }
+
+  bool is_fragment() const { return interface_.stage == spv::ExecutionModelFragment; }
+
   void add_locations() {
-    const bool fragment = interface_.stage == spv::ExecutionModelFragment;
-    const uint32_t count = fragment ? 3 : inputs_.vertex_count;
     std::map<uint32_t, std::vector<LocationValue>> made;
     for (const Varying& input : interface_.inputs) {
-      spend(uint64_t{count} * sizeof(LocationValue));
+      const uint64_t count = launch_.input_values(input.rate);
+      spend(std::min(count, kMaxInputBytes) * sizeof(LocationValue));
       for (uint32_t lane = 0; lane < input.type.lanes(); ++lane) {
         const uint32_t word = input.first_word(lane);
         std::vector<LocationValue>& values = made[word / 4];
-        values.resize(count);
+        values.resize(std::max(count, values.size()));
         Random random = stream_of(seed_, Stream::Location, {0, word});
         for (LocationValue& value : values) {
-          const bool is_int = input.type.scalar().is_int();
-          const uint32_t width = std::max(input.type.width(), 32U);
-          uint64_t bits = is_int ? random.below(3) : float_bits(eighths(random, 7, fragment ? 10 : 25), width);
-          // A narrow input has to fit its type.
-          if (input.type.width() >= 32)
-            bits = styled(field_of(Stream::Location, {0, input.location}, 0, is_int), width, bits);
+          const uint64_t bits = location_bits(input, random);
           value[word % 4] = static_cast<Word>(bits);
           if (input.type.width() == 64) value[(word + 1) % 4] = static_cast<Word>(bits >> 32);
         }
       }
     }
+    const bool repeats_first = is_fragment() && style_.has_equal_corners;
     for (const auto& [location, values] : made) {
       std::vector<LocationValue>& given = inputs_.locations[location];
-      while (given.size() < count) given.push_back(values[fragment && style_.has_equal_corners ? 0 : given.size()]);
+      while (given.size() < values.size()) given.push_back(values[repeats_first ? 0 : given.size()]);
     }
   }
 
   Interface interface_;
+  Launch launch_;
+  AddressMembers addresses_;
+  // The address that each member holds, and the number of the memory that each aliasing class shares.
+  std::map<Words, uint64_t> memories_;
+  std::map<Word, uint32_t> aliased_;
   const InputOptions& options_;
   const Style& style_;
   uint64_t seed_;
@@ -307,11 +401,8 @@ Specialisations make_specialisations(const Module& module, const InputOptions& o
 Inputs make_inputs(const Module& module, const InputOptions& options) {
   Inputs inputs{.entry_point = options.entry_point, .size = options.size};
   const Style& style = options.style;
-  if (style.groups != inputs.groups || style.instances != 1) {
-    const spv::ExecutionModel stage = reflect(module, inputs).stage;
-    if (stage == spv::ExecutionModelGLCompute) inputs.groups = style.groups;
-    if (stage == spv::ExecutionModelVertex) inputs.instance_count = style.instances;
-  }
+  const Interface interface = reflect(module, inputs);
+  if (interface.is_runnable()) stage_of(interface.stage)->make_up_launch(interface, style, inputs);
   if (options.styled_seed() != 0 && !style.keeps_default_constants)
     inputs.specialisations = make_specialisations(module, options);
   complete_inputs(module, options, inputs);

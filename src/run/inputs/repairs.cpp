@@ -85,6 +85,7 @@ std::vector<Style> repairs_of(const Style& style, Cause cause, const std::vector
     }
   }
   if (cause == Cause::Texel) repairs.add([](Style& changed) { changed.has_mip_chains = true; });
+  repairs.add([](Style& changed) { changed.aliases_addresses = false; });
   add_smaller_launches(repairs);
   if (known_good != nullptr) {
     const auto good = [&](InputField field) { return known_good->values_of(field); };

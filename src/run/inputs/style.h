@@ -57,6 +57,8 @@ struct Style {
   // Fragment inputs are then exact.
   bool has_equal_corners = false;
   bool keeps_default_constants = false;
+  // Whether different device addresses may point at the same memory.
+  bool aliases_addresses = false;
 
   Values values_of(InputField field) const;
   bool operator==(const Style&) const = default;

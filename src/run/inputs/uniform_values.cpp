@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "ir/constants.h"
+#include "run/inputs/addresses.h"
 #include "run/interface/interface.h"
 #include "run/interface/layout.h"
 #include "run/interface/numbers.h"
@@ -55,7 +56,7 @@ std::vector<UniformValue> uniform_values(const Module& module, const Inputs& inp
     const Bytes& bytes = inputs.buffers.at(buffer.slot());
     Layout(buffer.type, inputs.specialisations).for_each_element(bytes.size(), [&](const Element& element) {
       if (values.size() == share) return false;
-      if (element.type.width() >= 32) {
+      if (element.type.width() >= 32 && !is_part_of_address(bytes, element.offset)) {
         const uint64_t bits = load_bits(bytes, element.offset, element.bytes());
         values.push_back({buffer.set, buffer.binding, element.path, constant_words(element.type, bits)});
       }

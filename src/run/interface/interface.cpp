@@ -8,28 +8,10 @@
 #include "ir/annotations.h"
 #include "ir/opcodes.h"
 #include "run/interface/specialisation.h"
+#include "run/stages/stage.h"
 
 namespace morph::run {
 namespace {
-
-// Far more than any device has.
-constexpr uint32_t kMaxLocations = 1024;
-
-bool is_runnable_stage(Word stage) {
-  return stage == spv::ExecutionModelGLCompute || stage == spv::ExecutionModelFragment ||
-         stage == spv::ExecutionModelVertex;
-}
-
-Inst choose_entry_point(const Module& module, const std::string& name) {
-  Inst other_stage;
-  for (const Inst entry : module.section(Section::EntryPoints)) {
-    if (!name.empty() && entry.string(2) != name) continue;
-    if (is_runnable_stage(entry[0])) return entry;
-    if (!other_stage) other_stage = entry;
-  }
-  if (!other_stage && !name.empty()) fail("no entry point is called '{}'", name);
-  return other_stage;
-}
 
 std::set<Id> functions_reached(Function entry) {
   std::set<Id> reached = {entry.id()};
@@ -107,6 +89,7 @@ Resource::Sort sort_of_resource(Type type, spv::StorageClass storage) {
     return writable ? Sort::StorageBuffer : Sort::UniformBuffer;
   }
   if (type.is(spv::OpTypeSampler)) return Sort::Sampler;
+  if (type.is(spv::OpTypeAccelerationStructureKHR)) return Sort::AccelerationStructure;
   const Inst image = type.is(spv::OpTypeSampledImage) ? type.def(0) : type;
   if (!image.is(spv::OpTypeImage)) return Sort::Other;
   const bool storage_image = image[5] == 2;
@@ -132,51 +115,16 @@ Resource resource_of(Inst variable, const Specialisations& specialisations) {
   return resource;
 }
 
-// Lists the scalars and vectors of `next.type`, and leaves `next.location` after them.
-void flatten_varying(Varying& next, const Specialisations& specialisations, std::vector<Varying>& varyings) {
-  const Type type = next.type;
-  const Module& module = type.module();
-  if (next.location > kMaxLocations) fail("a location is above the limit of {}", kMaxLocations);
-  if (!type.is_composite() || type.is_vector()) {
-    if (type.scalar().is_number()) varyings.push_back(next);
-    next.location += type.width() * type.lanes() > 128 ? 2U : 1U;
-    return;
-  }
-  const uint64_t count = type.is_array() ? specialised_value(type.def(1), specialisations) : type.part_count();
-  for (uint32_t index = 0; index < count; ++index) {
-    if (type.is_struct()) {
-      if (member_decoration(module, type.id(), index, spv::DecorationBuiltIn)) return;
-      next.location = member_decoration(module, type.id(), index, spv::DecorationLocation).value_or(next.location);
-      next.component = member_decoration(module, type.id(), index, spv::DecorationComponent).value_or(0);
-    }
-    next.type = type.part(index);
-    next.path.push_back(index);
-    const uint32_t start = next.location;
-    flatten_varying(next, specialisations, varyings);
-    next.path.pop_back();
-    // Items that take no location, as empty structs and built-ins do, would never reach the limit.
-    if (type.is_array() && next.location == start) return;
-  }
-}
-
-void add_varyings(Interface& interface, const Specialisations& specialisations) {
-  std::set<Id> seen;
-  for (const Inst variable : listed_variables(interface.entry_point)) {
-    const Module& module = variable.module();
-    const spv::StorageClass storage = variable.type().storage_class();
-    if (storage != spv::StorageClassInput && storage != spv::StorageClassOutput) continue;
-    if (decoration(module, variable.id(), spv::DecorationBuiltIn) || !seen.insert(variable.id()).second) continue;
-    Varying first{.variable = variable,
-                  .type = variable.type().pointee(),
-                  .location = decoration(module, variable.id(), spv::DecorationLocation).value_or(0),
-                  .component = decoration(module, variable.id(), spv::DecorationComponent).value_or(0)};
-    flatten_varying(first, specialisations, storage == spv::StorageClassInput ? interface.inputs : interface.outputs);
+void add_stage_variables(Interface& interface, const Specialisations& specialisations) {
+  for (const StageVariable& shared : stage_variables(interface.entry_point)) {
+    if (shared.is_input) add_varyings(shared, specialisations, interface.inputs);
+    if (shared.is_output) add_varyings(shared, specialisations, interface.outputs);
   }
 }
 
 }  // namespace
 
-bool Interface::is_runnable() const { return is_runnable_stage(stage); }
+bool Interface::is_runnable() const { return stage_of(stage) != nullptr; }
 
 const Resource* Interface::resource_at(Slot slot) const {
   const auto found =
@@ -186,11 +134,12 @@ const Resource* Interface::resource_at(Slot slot) const {
 
 Interface reflect(const Module& module, const Inputs& inputs) {
   Interface interface;
-  interface.entry_point = choose_entry_point(module, inputs.entry_point);
+  interface.entry_point = find_entry_point(module, inputs.entry_point);
+  if (!interface.entry_point && !inputs.entry_point.empty()) fail("no entry point is called '{}'", inputs.entry_point);
   if (!interface.entry_point) return interface;
   interface.stage = static_cast<spv::ExecutionModel>(interface.entry_point[0]);
   interface.local_size = local_size_of(interface.entry_point, inputs.specialisations);
-  if (interface.is_runnable()) add_varyings(interface, inputs.specialisations);
+  if (interface.is_runnable()) add_stage_variables(interface, inputs.specialisations);
 
   const std::set<Id> reached = functions_reached(module.function(interface.entry_point[1]));
   for (const Inst variable : module.section(Section::Globals)) {
@@ -198,6 +147,10 @@ Interface reflect(const Module& module, const Inputs& inputs) {
     if (variable[0] == spv::StorageClassPushConstant) {
       if (!interface.push_constants || is_used_by(variable, reached)) {
         interface.push_constants = variable.type().pointee();
+      }
+    } else if (variable[0] == spv::StorageClassShaderRecordBufferKHR) {
+      if (!interface.shader_record || is_used_by(variable, reached)) {
+        interface.shader_record = variable.type().pointee();
       }
     } else if (variable[0] == spv::StorageClassWorkgroup) {
       if (is_used_by(variable, reached)) interface.workgroup_variables.push_back(variable);
@@ -209,6 +162,18 @@ Interface reflect(const Module& module, const Inputs& inputs) {
   const auto order = [](const Resource& at) { return std::tuple(at.set, at.binding, !at.used, at.variable.id()); };
   std::ranges::sort(interface.resources, {}, order);
   return interface;
+}
+
+Inst find_entry_point(const Module& module, const std::string& name) {
+  const auto rank = [](Inst entry) {
+    if (stage_of(entry[0]) == nullptr) return 0;
+    return stage_of(entry[0])->is_preferred ? 2 : 1;
+  };
+  Inst best;
+  for (const Inst entry : module.section(Section::EntryPoints)) {
+    if ((name.empty() || entry.string(2) == name) && (!best || rank(entry) > rank(best))) best = entry;
+  }
+  return best;
 }
 
 std::vector<Inst> listed_variables(Inst entry_point) {

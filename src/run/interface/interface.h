@@ -5,6 +5,7 @@
 
 #include "ir/module.h"
 #include "run/inputs/inputs.h"
+#include "run/interface/varyings.h"
 
 // What an entry point takes from the world outside it, and what it gives back.
 namespace morph::run {
@@ -21,7 +22,8 @@ struct Resource {
     UniformTexelBuffer,
     StorageTexelBuffer,
     InputAttachment,
-    // Such as an acceleration structure.
+    // It holds the scene of inputs/scene.h.
+    AccelerationStructure,
     Other,
   };
 
@@ -58,19 +60,6 @@ struct Resource {
   }
 };
 
-// A scalar or vector among a stage's inputs or outputs.
-struct Varying {
-  Inst variable;
-  // From the variable's pointee.
-  Words path;
-  Type type;
-  uint32_t location = 0;
-  uint32_t component = 0;
-
-  // Where a lane starts, in 32-bit components counted from location 0.
-  uint32_t first_word(uint32_t lane) const { return location * 4 + component + lane * (type.width() == 64 ? 2 : 1); }
-};
-
 struct Interface {
   // Nothing if the module has none.
   Inst entry_point;
@@ -80,14 +69,15 @@ struct Interface {
   std::vector<Resource> resources;
   // The block's struct, or nothing.
   Type push_constants;
+  Type shader_record;
   // Those that it uses.
   std::vector<Inst> workgroup_variables;
-  // Without built-ins.
+  // With payloads and hit attributes. The only built-ins are those of input vertices.
   std::vector<Varying> inputs;
   std::vector<Varying> outputs;
 
   std::string name() const { return entry_point.string(2); }
-  // Whether it is a compute, fragment or vertex shader.
+  // Whether it has a Stage, as all but kernels and NVIDIA's task and mesh shaders do.
   bool is_runnable() const;
   // The first of `resources` at the slot's binding, or null.
   const Resource* resource_at(Slot slot) const;
@@ -96,6 +86,9 @@ struct Interface {
 // Of `inputs`, only the entry point and the specialisations matter. Throws Error if there is no entry point of the
 // given name.
 Interface reflect(const Module& module, const Inputs& inputs = {});
+
+// The one that Inputs::entry_point stands for. Nothing if there is none.
+Inst find_entry_point(const Module& module, const std::string& name);
 
 // The variables that an OpEntryPoint lists.
 std::vector<Inst> listed_variables(Inst entry_point);

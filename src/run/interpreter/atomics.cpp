@@ -163,9 +163,10 @@ bool decode_atomic(Decoder& decoder) {
                          ((decoder.known_bits(source[2]).value_or(acquiring) & acquiring) != 0 ? kAcquires : 0);
   const uint32_t value = value_operand(decoder, pointee.width);
   const uint32_t comparator = source.opcode == spv::OpAtomicCompareExchange ? decoder.cell_of(source[5]) : 0;
-  if (space_of(decoder, source[0]) == Space::Buffer)
-    emit_uniformity_check(decoder, source[0], decoder.cell_of(source[0]));
-  Op& op = decoder.emit(atomic, 1);
+  const uint32_t target = cell_of_target(decoder, source[0], pointee.width / 8U);
+  if (space_of(decoder, source[0]) == Space::Buffer) emit_uniformity_check(decoder, source[0], target);
+  Op& op = decoder.emit(atomic);
+  op.a = target;
   op.b = value;
   op.c = comparator;
   op.d = flags;

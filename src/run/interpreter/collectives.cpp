@@ -79,19 +79,39 @@ Real derivative_at(const Op& op, Group quad, uint32_t lane, uint32_t cell) {
   return absolute(slope(op, quad, lane, cell, 1)) + absolute(slope(op, quad, lane, cell, 2));
 }
 
-// Vulkan asks for flow that is uniform over the whole triangle, and not only over the quad.
-void derivative(const Op& op, Group quad) {
+// The invocations are in the order of their places in the quad.
+void derive_in_quad(const Op& op, Group quad, bool is_uniform) {
   const bool is_whole = quad.size() == kQuadLanes;
-  const bool is_uniform =
-      is_whole && (quad[0]->machine.program.modes.contains(kQuadDerivatives) || is_in_uniform_flow(op, *quad[0]));
-  Mark mark = is_uniform ? 0 : undefined_mark(Cause::Derivative, op.origin);
+  Mark mark = is_whole && is_uniform ? 0 : undefined_mark(Cause::Derivative, op.origin);
   for (const Invocation* invocation : quad) mark = merged(mark, inexact_mark(invocation->taint));
-  for (Invocation* invocation : quad) {
+  for (uint32_t lane = 0; lane < quad.size(); ++lane) {
     for (uint32_t index = 0; index < op.count; ++index) {
-      const Cell slope = is_whole ? derivative_at(op, quad, invocation->lane, op.a + index).cell(op.origin) : Cell();
-      invocation->cells[op.result + index] = depending_on(slope, mark);
+      const Cell slope = is_whole ? derivative_at(op, quad, lane, op.a + index).cell(op.origin) : Cell();
+      quad[lane]->cells[op.result + index] = depending_on(slope, mark);
     }
   }
+}
+
+// In a workgroup, a quad is four invocations in a row, or two by two.
+void derive_in_workgroup(const Op& op, Group group) {
+  const Program& program = group[0]->machine.program;
+  const uint32_t width = program.local_size[0];
+  const bool is_linear = program.modes.contains(spv::ExecutionModeDerivativeGroupLinearNV);
+  std::map<uint32_t, std::vector<Invocation*>> quads;
+  for (Invocation* invocation : group) {
+    const uint32_t lane = invocation->lane;
+    quads[is_linear ? lane / 4 : lane / width / 2 * width + lane % width / 2].push_back(invocation);
+  }
+  for (const auto& quad : quads) derive_in_quad(op, quad.second, /*is_uniform=*/true);
+}
+
+// Vulkan asks for flow that is uniform over the whole triangle, and not only over the quad.
+void derivative(const Op& op, Group group) {
+  const Program& program = group[0]->machine.program;
+  if (!program.is_fragment()) return derive_in_workgroup(op, group);
+  derive_in_quad(
+      op, group,
+      group.size() == kQuadLanes && (program.modes.contains(kQuadDerivatives) || is_in_uniform_flow(op, *group[0])));
 }
 
 const Op* demote(const Op& op, Invocation& self) {
@@ -110,8 +130,18 @@ const Op* ask_if_helper(const Op& op, Invocation& self) {
 }  // namespace
 
 bool Decoder::waits_for_others(spv::Op opcode) const {
-  return opcode == spv::OpControlBarrier || ops::kDerivatives.has(opcode) || is_subgroup_operation(opcode) ||
-         (has_mip_chains && has_implicit_level(opcode));
+  return opcode == spv::OpControlBarrier || opcode == spv::OpEmitMeshTasksEXT || ops::kDerivatives.has(opcode) ||
+         is_subgroup_operation(opcode) || (has_mip_chains && has_implicit_level(opcode));
+}
+
+bool has_derivatives(const Program& program) {
+  return program.is_fragment() || program.modes.contains(spv::ExecutionModeDerivativeGroupQuadsNV) ||
+         program.modes.contains(spv::ExecutionModeDerivativeGroupLinearNV);
+}
+
+void emit_workgroup_barrier(Decoder& decoder) {
+  emit_collective(decoder, workgroup_barrier, 0).a =
+      Word{spv::MemorySemanticsWorkgroupMemoryMask} | spv::MemorySemanticsAcquireReleaseMask;
 }
 
 uint32_t emit_derivative(Decoder& decoder, uint32_t axis, uint32_t from, uint32_t count, uint32_t width) {
@@ -136,7 +166,7 @@ Op& emit_collective(Decoder& decoder, Collective collective, uint32_t operand_co
 bool decode_collective(Decoder& decoder) {
   const Source& source = decoder.source;
   if (ops::kDerivatives.has(source.opcode)) {
-    if (decoder.program.stage != spv::ExecutionModelFragment) throw Lacking{"derivatives outside fragment shaders"};
+    if (!has_derivatives(decoder.program)) throw Lacking{"quads for a derivative"};
     emit_collective(decoder, derivative, 1);
   } else if (source.opcode == spv::OpControlBarrier) {
     const bool is_workgroup = decoder.known_bits(source[0]) == spv::ScopeWorkgroup;

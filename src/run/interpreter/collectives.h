@@ -15,6 +15,9 @@ using Group = std::span<Invocation* const>;
 Op& emit_collective(Decoder& decoder, Collective collective, uint32_t operand_count);
 // Of this many floats, along x for axis 0 and y for 1, into new cells. Gives the first.
 uint32_t emit_derivative(Decoder& decoder, uint32_t axis, uint32_t from, uint32_t count, uint32_t width);
+bool has_derivatives(const Program& program);
+// One that also orders workgroup memory.
+void emit_workgroup_barrier(Decoder& decoder);
 bool decode_subgroup(Decoder& decoder);
 bool is_subgroup_operation(Word opcode);
 

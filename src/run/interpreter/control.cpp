@@ -6,6 +6,7 @@
 #include "ir/opcodes.h"
 #include "run/interpreter/openness.h"
 #include "run/interpreter/sightings.h"
+#include "run/interpreter/stage_run.h"
 
 // Functions, blocks, branches and phis. An operation that transfers control holds its targets in b and c.
 namespace morph::run::interpreter {
@@ -247,7 +248,7 @@ class FunctionDecoder {
         emit_plain(reach_unreachable);
         return;
       default:
-        return decoder_.decode_operation();
+        if (!decoder_.machine.stage->decode(decoder_)) decoder_.decode_operation();
     }
   }
 

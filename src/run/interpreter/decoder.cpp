@@ -9,6 +9,7 @@
 #include "ir/constants.h"
 #include "run/interpreter/float_controls.h"
 #include "run/interpreter/real.h"
+#include "run/interpreter/stage_run.h"
 #include "run/interpreter/uniformity.h"
 
 namespace morph::run::interpreter {
@@ -48,16 +49,6 @@ uint32_t capped_cells(uint64_t cells) { return static_cast<uint32_t>(std::min<ui
 
 Shape scalar_shape(ScalarKind kind, Word width) {
   return {.cells = 1, .kind = kind, .width = static_cast<uint8_t>(width)};
-}
-
-Inst find_entry_point(const Module& module, const std::string& name) {
-  for (const Inst entry : module.section(Section::EntryPoints)) {
-    const bool is_runnable = entry[0] == spv::ExecutionModelGLCompute || entry[0] == spv::ExecutionModelFragment ||
-                             entry[0] == spv::ExecutionModelVertex;
-    if (is_runnable && (name.empty() || entry.string(2) == name)) return entry;
-  }
-  throw Stop{Cause::NotModelled, fmt::format("the module has no compute, fragment or vertex entry point{}",
-                                             name.empty() ? "" : " of that name")};
 }
 
 void read_modes(Decoder& decoder, Id function) {
@@ -161,8 +152,10 @@ void Decoder::define_type(Inst type) {
   } else if (Type(type).is_float()) {
     defined = scalar_shape(ScalarKind::Float, type[0]);
   } else if (type.is(spv::OpTypePointer, spv::OpTypeForwardPointer, spv::OpTypeImage, spv::OpTypeSampler,
-                     spv::OpTypeSampledImage)) {
+                     spv::OpTypeSampledImage, spv::OpTypeAccelerationStructureKHR)) {
     defined = scalar_shape(ScalarKind::Other, 64);
+  } else if (type.is(spv::OpTypeRayQueryKHR)) {
+    defined.cells = kRayQueryCells;
   } else if (type.is(spv::OpTypeVector, spv::OpTypeMatrix, spv::OpTypeArray, spv::OpTypeRuntimeArray)) {
     defined = array_shape(type);
   } else if (type.is(spv::OpTypeStruct)) {
@@ -291,7 +284,8 @@ void Decoder::run_now(size_t first_op) {
 void Decoder::decode_operation() {
   if (source.opcode != spv::OpExtInst) {
     if (decode_memory(*this) || decode_composite(*this) || decode_integer(*this) || decode_float(*this) ||
-        decode_atomic(*this) || decode_image(*this) || decode_collective(*this)) {
+        decode_atomic(*this) || decode_image(*this) || decode_collective(*this) || decode_dot_product(*this) ||
+        decode_ray_query(*this)) {
       return;
     }
   } else if (module.instruction_set(source[0]) == InstructionSet::Glsl) {
@@ -305,16 +299,25 @@ void Decoder::decode_operation() {
   throw Lacking{"the instruction"};
 }
 
-void decode(Decoder& decoder) {
+std::unique_ptr<StageRun> decode(Decoder& decoder) {
   Machine& machine = decoder.machine;
   const Inst entry_point = find_entry_point(machine.module, machine.inputs.entry_point);
-  machine.program.stage = static_cast<spv::ExecutionModel>(entry_point[0]);
+  if (!entry_point || stage_of(entry_point[0]) == nullptr) {
+    throw Stop{Cause::NotModelled, fmt::format("the module has no entry point{} in a stage that the interpreter runs",
+                                               machine.inputs.entry_point.empty() ? "" : " of that name")};
+  }
+  machine.program.entry_point = entry_point;
+  machine.program.stage = stage_of(entry_point[0]);
+  machine.trace.is_modelled = machine.program.stage->is_modelled;
   try {
     decode_globals(decoder);
     read_modes(decoder, entry_point[1]);
     decode_float_modes(decoder, entry_point[1]);
-    decode_ports(decoder, entry_point);
+    decode_ports(decoder);
+    std::unique_ptr<StageRun> stage = machine.program.stage->interpret(machine);
+    machine.stage = stage.get();
     decode_functions(decoder, machine.module.function(entry_point[1]));
+    return stage;
   } catch (const Lacking& lacking) {
     throw Stop{Cause::NotModelled, "the interpreter lacks " + lacking.what};
   }

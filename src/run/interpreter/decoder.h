@@ -18,6 +18,9 @@ struct Lacking {
 // The most cells in one value, and in one invocation or workgroup.
 constexpr uint32_t kMaxCells = 1U << 22;
 
+// Of an OpTypeRayQueryKHR.
+constexpr uint32_t kRayQueryCells = 15;
+
 // How a type lies in cells: its scalars, in order.
 struct Shape {
   // Above kMaxCells for a type that the interpreter cannot hold.
@@ -73,6 +76,15 @@ struct Source {
 inline bool is_one_of(Word opcode, std::initializer_list<spv::Op> opcodes) {
   return std::ranges::find(opcodes, to_opcode(opcode)) != opcodes.end();
 }
+
+struct MemoryOperands {
+  Sharing sharing = Sharing::Private;
+  // In bytes.
+  uint32_t alignment = 1;
+};
+
+// Those that start at this operand, if it has any.
+MemoryOperands memory_operands(const Source& source, size_t first);
 
 struct Part {
   Id type = 0;
@@ -151,10 +163,12 @@ class Decoder {
 };
 
 // Fills in the machine's program and memories. Throws Stop if the module has nothing to run.
-void decode(Decoder& decoder);
+std::unique_ptr<StageRun> decode(Decoder& decoder);
 
 void decode_globals(Decoder& decoder);
-void decode_ports(Decoder& decoder, Inst entry_point);
+void decode_ports(Decoder& decoder);
+// Of a payload, from this first location on.
+std::vector<Port> ports_of(Decoder& decoder, Inst variable, uint32_t first_location);
 // Emits a call of the entry point, then every function that it can reach.
 void decode_functions(Decoder& decoder, Function entry);
 
@@ -166,6 +180,8 @@ bool decode_composite(Decoder& decoder);
 bool decode_atomic(Decoder& decoder);
 bool decode_image(Decoder& decoder);
 bool decode_collective(Decoder& decoder);
+bool decode_dot_product(Decoder& decoder);
+bool decode_ray_query(Decoder& decoder);
 // For these, the source's opcode is of GLSL.std.450.
 bool decode_glsl_integer(Decoder& decoder);
 bool decode_glsl_float(Decoder& decoder);
@@ -174,8 +190,8 @@ bool decode_glsl_packing(Decoder& decoder);
 
 // For a variable that each invocation has to itself.
 void decode_own_variable(Decoder& decoder);
-void emit_load(Decoder& decoder, uint32_t to, Id pointer, Word memory_operands = 0);
-void emit_store(Decoder& decoder, Id pointer, uint32_t from, Word memory_operands = 0);
+void emit_load(Decoder& decoder, uint32_t to, Id pointer, MemoryOperands operands = {});
+void emit_store(Decoder& decoder, Id pointer, uint32_t from, MemoryOperands operands = {});
 // Whether it is a merge block or a continue target.
 bool ends_construct(Block block);
 

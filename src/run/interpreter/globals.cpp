@@ -19,6 +19,21 @@ class GlobalDecoder {
   explicit GlobalDecoder(Decoder& decoder)
       : decoder_(decoder), module_(decoder.module), inputs_(decoder.machine.inputs), source_(decoder.source) {}
 
+  // Members are not told apart, as an address does not say which block it points into.
+  void add_addressed_memories() {
+    if (decoder_.machine.address_starts.empty()) return;
+    const bool is_coherent = std::ranges::any_of(module_.section(Section::Globals), [&](Inst inst) {
+      const Type type(inst);
+      return type.storage_class() == spv::StorageClassPhysicalStorageBuffer &&
+             !coherent_members(type.pointee()).empty();
+    });
+    for (uint32_t number = 0; number < decoder_.machine.address_starts.size(); ++number) {
+      Memory& memory = memories().emplace_back(supplied_memory(Output::Sort::Buffer, addressed_slot(number)));
+      memory.is_writable = true;
+      if (is_coherent) memory.coherent.push_back({0, kMemoryStride});
+    }
+  }
+
   void decode(Inst inst) {
     if (inst.type_id() == 0) return decoder_.define_type(inst);
     if (decoder_.shape(inst.type_id()).cells > kMaxCells) return;
@@ -79,12 +94,6 @@ class GlobalDecoder {
   void decode_variable(Inst variable) {
     const Type pointee = variable.type().pointee();
     switch (variable[0]) {
-      case spv::StorageClassPrivate:
-      case spv::StorageClassInput:
-      case spv::StorageClassOutput:
-        return decode_own_variable(decoder_);
-      case spv::StorageClassWorkgroup:
-        return decode_workgroup_variable(pointee);
       case spv::StorageClassUniform:
       case spv::StorageClassStorageBuffer:
         return decode_buffer(pointee, variable[0] == spv::StorageClassStorageBuffer);
@@ -95,8 +104,13 @@ class GlobalDecoder {
         return;
       case spv::StorageClassUniformConstant:
         return decode_handles(pointee);
+      case spv::StorageClassShaderRecordBufferKHR:
+        decoder_.fix_result({memories().size() * kMemoryStride});
+        memories().push_back(supplied_memory(Output::Sort::Buffer, kShaderRecordSlot));
+        return;
       default:
-        throw Lacking{};
+        if (space_of(decoder_, variable.id()) == Space::Own) return decode_own_variable(decoder_);
+        return decode_workgroup_variable(pointee);
     }
   }
 
@@ -104,10 +118,17 @@ class GlobalDecoder {
     std::vector<Cell>& cells = decoder_.program.workgroup_cells;
     const uint32_t count = decoder_.cell_count(pointee.id());
     // Blocks in workgroup memory alias each other.
-    if (cells.size() + count > kMaxCells || decoration(module_, pointee.id(), spv::DecorationBlock)) throw Lacking{};
+    const bool is_block =
+        source_[0] == spv::StorageClassWorkgroup && decoration(module_, pointee.id(), spv::DecorationBlock);
+    if (cells.size() + count > kMaxCells || is_block) throw Lacking{};
     decoder_.fix_result({cells.size()});
-    // The only initialiser allowed here is a null.
-    cells.insert(cells.end(), count, source_[1] != 0 ? Cell() : undefined(Cause::Unset));
+    if (source_[1] == 0) {
+      cells.insert(cells.end(), count,
+                   undefined(source_[0] == spv::StorageClassOutput ? Cause::Unwritten : Cause::Unset));
+    } else {
+      const uint32_t initial = decoder_.cell_of(source_[1]);
+      std::copy_n(decoder_.program.cells.begin() + initial, count, std::back_inserter(cells));
+    }
   }
 
   std::vector<Memory>& memories() { return decoder_.machine.memories; }
@@ -160,14 +181,23 @@ class GlobalDecoder {
     return static_cast<uint64_t>(&memory - memories().data()) * kMemoryStride;
   }
 
-  void note_coherence(Memory& memory, Type type) const {
-    for (const spv::Decoration which : {spv::DecorationCoherent, spv::DecorationVolatile}) {
-      if (decoration(module_, source_.id, which)) memory.coherent.push_back({0, kMemoryStride});
-      for (uint32_t member = 0; type.is_struct() && member < type.size(); ++member) {
-        if (member_decoration(module_, type.id(), member, which))
-          memory.coherent.push_back(member_extent(type, member));
+  std::vector<Extent> coherent_members(Type type) const {
+    std::vector<Extent> extents;
+    for (uint32_t member = 0; type.is_struct() && member < type.size(); ++member) {
+      if (member_decoration(module_, type.id(), member, spv::DecorationCoherent) ||
+          member_decoration(module_, type.id(), member, spv::DecorationVolatile)) {
+        extents.push_back(member_extent(type, member));
       }
     }
+    return extents;
+  }
+
+  void note_coherence(Memory& memory, Type type) const {
+    if (decoration(module_, source_.id, spv::DecorationCoherent) ||
+        decoration(module_, source_.id, spv::DecorationVolatile)) {
+      memory.coherent.push_back({0, kMemoryStride});
+    }
+    std::ranges::copy(coherent_members(type), std::back_inserter(memory.coherent));
   }
 
   void decode_buffer(Type pointee, bool is_storage) {
@@ -184,7 +214,27 @@ class GlobalDecoder {
     decoder_.fix_result({pointer_to(buffers[0])});
   }
 
+  // All hold the same scene, so each is only its place in its array.
+  void decode_acceleration_structures(Type pointee) {
+    constexpr uint32_t kInRuntimeArray = 4;
+    const uint32_t count = pointee.is_array() ? decoder_.shape(pointee.id()).length
+                           : pointee.part()   ? kInRuntimeArray
+                                              : 0;
+    if (count > kMaxDescriptors) throw Lacking{};
+    decoder_.info(source_.id).descriptors = count;
+    const Slot at = slot(0);
+    const uint32_t first = decoder_.allocate(std::max(count, 1U));
+    for (uint32_t element = 0; element < std::max(count, 1U); ++element) {
+      decoder_.program.cells[first + element].bits = Word{at.set << 24 ^ at.binding << 16 ^ element};
+    }
+    decoder_.fix_result({first});
+    decoder_.info(source_.id).fixed_target = first;
+  }
+
   void decode_handles(Type pointee) {
+    if ((pointee.part() ? pointee.part() : pointee).is(spv::OpTypeAccelerationStructureKHR)) {
+      return decode_acceleration_structures(pointee);
+    }
     const Type handle = count_descriptors(pointee);
     if (!handle.is(spv::OpTypeImage, spv::OpTypeSampler, spv::OpTypeSampledImage)) throw Lacking{};
     const uint32_t count = std::max(decoder_.info(source_.id).descriptors, 1U);
@@ -219,6 +269,7 @@ class GlobalDecoder {
 
 void decode_globals(Decoder& decoder) {
   GlobalDecoder globals(decoder);
+  globals.add_addressed_memories();
   for (const Inst inst : decoder.module.section(Section::Globals)) {
     if (!inst.is(spv::OpExtInst)) globals.decode(inst);
   }

@@ -197,8 +197,7 @@ class ImageDecoder {
     access_.is_projective = is_projective;
     if (has_reference) access_.reference = decoder_.cell_of(source_[2]);
     read_optional_operands(has_reference ? 3 : 2);
-    if (decoder_.has_mip_chains && has_implicit_level(source_.opcode) &&
-        decoder_.program.stage == spv::ExecutionModelFragment) {
+    if (decoder_.has_mip_chains && has_implicit_level(source_.opcode) && has_derivatives(decoder_.program)) {
       access_.gradient_width = decoder_.shape_of(source_[1]).width;
       for (uint32_t axis = 0; axis < 2; ++axis) {
         access_.gradients[axis] =

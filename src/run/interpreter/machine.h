@@ -15,6 +15,7 @@
 namespace morph::run::interpreter {
 
 class Regions;
+class StageRun;
 struct Region;
 
 // Thrown to end a run without a result.
@@ -24,7 +25,8 @@ struct Stop {
 };
 
 // A pointer to an invocation's or a workgroup's own memory is the index of a cell. A pointer into a buffer or an image
-// has the index of the Memory in its upper half and a byte offset in its lower half.
+// has the index of the Memory in its upper half and a byte offset in its lower half. A device address is turned into
+// such a pointer where it is used.
 constexpr uint64_t kMemoryStride = uint64_t{1} << 32;
 constexpr uint32_t offset_of(uint64_t pointer) { return static_cast<uint32_t>(pointer); }
 
@@ -93,7 +95,10 @@ struct Machine {
   const Inputs& inputs;
   const InterpreterOptions& options;
   Hindsight& hindsight;
+  // Where each addressed memory starts. These are the first of the memories.
+  std::span<const uint64_t> address_starts;
   Program program;
+  StageRun* stage = nullptr;
   Regions* regions = nullptr;
   int64_t fuel = 0;
   uint64_t invocation_count = 0;
@@ -129,8 +134,7 @@ struct Machine {
   std::vector<Sighting> sightings;
   bool is_survey = false;
 
-  // Whether a pixel or vertex may be shaded any number of times.
-  bool repeats_invocations() const { return program.stage != spv::ExecutionModelGLCompute; }
+  bool repeats_invocations() const { return program.stage->repeats_invocations; }
   bool speculates() const { return options.subject == Subject::CompilerOutput; }
   const DeviceChoices& consult_device() {
     trace.depends_on_device = true;
@@ -180,11 +184,15 @@ struct Invocation {
   uint32_t serial = 0;
   // Within its workgroup or quad.
   uint32_t lane = 0;
-  // The workgroup, the pixel, or the vertex and instance.
+  // The row of the stage's inputs that it reads.
+  uint32_t row = 0;
+  // Its stage gives the meaning, such as the workgroup or the pixel.
   std::array<uint32_t, 3> place = {};
   uint64_t iterations = 0;
   bool is_helper = false;
   bool is_killed = false;
+  bool is_beyond_framebuffer = false;
+  bool may_write_shared_outputs = true;
   // Why nothing that it gives is certain.
   Cause taint = Cause::None;
   // The code that an inexact branch has led it into, until the paths join.
@@ -195,9 +203,6 @@ struct Invocation {
   // Whether it has done anything, other than meet its workgroup, that could order it after another invocation.
   bool may_have_acquired = false;
 
-  bool is_beyond_framebuffer() const {
-    return machine.program.stage == spv::ExecutionModelFragment && std::max(place[0], place[1]) >= machine.inputs.size;
-  }
   bool is_tainted() const { return taint != Cause::None; }
   // Names the dynamic instance of the operation.
   uint64_t instance_of(const Op& op) const;

@@ -55,13 +55,15 @@ const Op* store_own(const Op& op, Invocation& self) {
   return &op + 1;
 }
 
+// d is the Domain.
 uint32_t access_workgroup(const Op& op, Invocation& self, Access access) {
   Machine& machine = self.machine;
   const uint32_t first = checked_workgroup_cell(op, self, self.cells[op.a].bits, op.count);
-  const Sharing sharing =
-      machine.program.has_vulkan_memory_model ? static_cast<Sharing>(op.variant) : Sharing::Coherent;
+  const auto domain = static_cast<Domain>(op.d);
+  const bool is_declared = machine.program.has_vulkan_memory_model && domain == Domain::Workgroup;
+  const Sharing sharing = is_declared ? static_cast<Sharing>(op.variant) : Sharing::Coherent;
   for (History& history : std::span(machine.workgroup_histories).subspan(first, op.count)) {
-    record_access(history, {access, Domain::Workgroup, sharing}, op, self);
+    record_access(history, {access, domain, sharing}, op, self);
   }
   return first;
 }
@@ -80,6 +82,25 @@ const Op* store_workgroup(const Op& op, Invocation& self) {
   obey_address(op, self, Space::Workgroup, self.cells[op.a].mark);
   const uint32_t first = access_workgroup(op, self, Access::Write);
   std::copy_n(self.cells + op.b, op.count, self.machine.workgroup_cells.data() + first);
+  return &op + 1;
+}
+
+const Op* store_shared_output(const Op& op, Invocation& self) {
+  Machine& machine = self.machine;
+  if (!self.may_write_shared_outputs) machine.stop(Cause::Protocol, op.origin, "a write before OpSetMeshOutputsEXT");
+  obey_address(op, self, Space::Workgroup, self.cells[op.a].mark);
+  const uint32_t first = checked_workgroup_cell(op, self, self.cells[op.a].bits, op.count);
+  for (uint32_t index = 0; index < op.count; ++index) {
+    const Cell& value = self.cells[op.b + index];
+    Cell& held = machine.workgroup_cells[first + index];
+    const bool is_same = held.bits == value.bits;
+    History& history = machine.workgroup_histories[first + index];
+    // Either write may come last, so the less certain stands.
+    const bool keeps_held =
+        is_doubtful(held.mark) && is_contended(history, {Access::AtomicWrite, Domain::Output}, self);
+    record_output_write(history, is_same, op, self);
+    if (!keeps_held) held = value;
+  }
   return &op + 1;
 }
 
@@ -132,20 +153,32 @@ bool holds_relaxed(Decoder& decoder, Id pointer) {
   return decoder.info(pointer).is_relaxed || decoder.shape(pointee_of(decoder, pointer)).has_relaxed_member;
 }
 
+bool is_output(const Decoder& decoder, Id pointer) {
+  return decoder.module.type_of(pointer).storage_class() == spv::StorageClassOutput;
+}
+
 // `handlers` are by Space.
-Op& emit_access(Decoder& decoder, Id pointer, Word operands, const std::array<Handler, 3>& handlers) {
+Op& emit_access(Decoder& decoder, Id pointer, MemoryOperands operands, const std::array<Handler, 3>& handlers) {
   const Space space = space_of(decoder, pointer);
   const uint32_t count = decoder.cell_count(pointee_of(decoder, pointer));
-  const Word flushing = spv::MemoryAccessMakePointerAvailableMask | spv::MemoryAccessMakePointerVisibleMask;
-  const Sharing sharing =
-      sharing_of((operands & spv::MemoryAccessNonPrivatePointerMask) != 0, (operands & flushing) != 0);
-  if (space == Space::Buffer) emit_uniformity_check(decoder, pointer, decoder.cell_of(pointer));
-  return decoder.program.ops.emplace_back(Op{.run = handlers[static_cast<size_t>(space)],
-                                             .a = decoder.cell_of(pointer),
-                                             .d = space == Space::Buffer ? list_fields(decoder, pointer) : 0,
-                                             .count = count,
-                                             .origin = decoder.source.origin,
-                                             .variant = static_cast<uint16_t>(sharing)});
+  const uint32_t target = cell_of_target(decoder, pointer, operands.alignment);
+  if (space == Space::Buffer) emit_uniformity_check(decoder, pointer, target);
+  const Domain domain = is_output(decoder, pointer) ? Domain::Output : Domain::Workgroup;
+  return decoder.program.ops.emplace_back(
+      Op{.run = handlers[static_cast<size_t>(space)],
+         .a = target,
+         .d = space == Space::Buffer ? list_fields(decoder, pointer) : static_cast<uint32_t>(domain),
+         .count = count,
+         .origin = decoder.source.origin,
+         .variant = static_cast<uint16_t>(operands.sharing)});
+}
+
+bool is_given_by_pipeline(const Decoder& decoder, Word storage_class) {
+  if (storage_class == spv::StorageClassHitAttributeKHR) {
+    return decoder.program.stage->model != spv::ExecutionModelIntersectionKHR;
+  }
+  return storage_class == spv::StorageClassInput || storage_class == spv::StorageClassIncomingRayPayloadKHR ||
+         storage_class == spv::StorageClassIncomingCallableDataKHR;
 }
 
 // The first memory operands are the target's, and the source's too unless others follow.
@@ -155,11 +188,18 @@ void decode_copy_memory(Decoder& decoder) {
                               spv::MemoryAccessMakePointerVisibleMask;
   const size_t second = 3 + static_cast<size_t>(std::popcount(source[2] & with_parameter));
   const uint32_t value = decoder.allocate(decoder.cell_count(pointee_of(decoder, source[1])));
-  emit_load(decoder, value, source[1], source[second < source.operands.size() ? second : 2]);
-  emit_store(decoder, source[0], value, source[2]);
+  emit_load(decoder, value, source[1], memory_operands(source, second < source.operands.size() ? second : 2));
+  emit_store(decoder, source[0], value, memory_operands(source, 2));
 }
 
 }  // namespace
+
+MemoryOperands memory_operands(const Source& source, size_t first) {
+  const Word mask = source[first];
+  const Word flushing = spv::MemoryAccessMakePointerAvailableMask | spv::MemoryAccessMakePointerVisibleMask;
+  return {sharing_of((mask & spv::MemoryAccessNonPrivatePointerMask) != 0, (mask & flushing) != 0),
+          (mask & spv::MemoryAccessAlignedMask) != 0 ? source[first + 1] : 1};
+}
 
 Space space_of(const Decoder& decoder, Id pointer) {
   const Word storage_class = decoder.module.def(decoder.type_of(pointer))[0];
@@ -167,15 +207,24 @@ Space space_of(const Decoder& decoder, Id pointer) {
     case spv::StorageClassFunction:
     case spv::StorageClassPrivate:
     case spv::StorageClassInput:
-    case spv::StorageClassOutput:
     case spv::StorageClassUniformConstant:
+    case spv::StorageClassRayPayloadKHR:
+    case spv::StorageClassIncomingRayPayloadKHR:
+    case spv::StorageClassCallableDataKHR:
+    case spv::StorageClassIncomingCallableDataKHR:
+    case spv::StorageClassHitAttributeKHR:
       return Space::Own;
+    case spv::StorageClassOutput:
+      return decoder.program.stage->has_arrayed_outputs ? Space::Workgroup : Space::Own;
     case spv::StorageClassWorkgroup:
+    case spv::StorageClassTaskPayloadWorkgroupEXT:
       return Space::Workgroup;
     case spv::StorageClassUniform:
     case spv::StorageClassStorageBuffer:
     case spv::StorageClassPushConstant:
     case spv::StorageClassImage:
+    case spv::StorageClassShaderRecordBufferKHR:
+    case spv::StorageClassPhysicalStorageBuffer:
       return Space::Buffer;
     default:
       throw Lacking{enumerant_name("StorageClass", storage_class) + " memory"};
@@ -194,7 +243,7 @@ void decode_own_variable(Decoder& decoder) {
   decoder.info(source.id).fixed_target = first;
   if (source[1] != 0) {
     emit_store(decoder, source.id, decoder.cell_of(source[1]));
-  } else if (source[0] != spv::StorageClassInput) {
+  } else if (!is_given_by_pipeline(decoder, source[0])) {
     const Mark mark =
         undefined_mark(source[0] == spv::StorageClassOutput ? Cause::Unwritten : Cause::Unset, source.origin);
     decoder.program.ops.push_back(
@@ -202,11 +251,11 @@ void decode_own_variable(Decoder& decoder) {
   }
 }
 
-void emit_load(Decoder& decoder, uint32_t to, Id pointer, Word memory_operands) {
+void emit_load(Decoder& decoder, uint32_t to, Id pointer, MemoryOperands operands) {
   const Id pointee = pointee_of(decoder, pointer);
   const uint32_t fixed = decoder.info(pointer).fixed_target;
   if (fixed == 0) {
-    emit_access(decoder, pointer, memory_operands, {load_own, load_workgroup, load_buffer}).result = to;
+    emit_access(decoder, pointer, operands, {load_own, load_workgroup, load_buffer}).result = to;
   } else if (decoder.cell_count(pointee) == 1) {
     decoder.program.ops.push_back(
         {.run = load_fixed_scalar, .result = to, .a = fixed, .origin = decoder.source.origin});
@@ -216,13 +265,14 @@ void emit_load(Decoder& decoder, uint32_t to, Id pointer, Word memory_operands) 
   if (holds_relaxed(decoder, pointer)) decoder.emit_relax(to, pointee);
 }
 
-void emit_store(Decoder& decoder, Id pointer, uint32_t from, Word memory_operands) {
+void emit_store(Decoder& decoder, Id pointer, uint32_t from, MemoryOperands operands) {
   const Id pointee = pointee_of(decoder, pointer);
   if (holds_relaxed(decoder, pointer)) from = decoder.relaxed_copy(from, pointee);
   if (const uint32_t fixed = decoder.info(pointer).fixed_target) {
     decoder.emit_copy(fixed, from, decoder.cell_count(pointee));
   } else {
-    emit_access(decoder, pointer, memory_operands, {store_own, store_workgroup, store_buffer}).b = from;
+    const Handler store_shared = is_output(decoder, pointer) ? store_shared_output : store_workgroup;
+    emit_access(decoder, pointer, operands, {store_own, store_shared, store_buffer}).b = from;
   }
 }
 
@@ -230,10 +280,10 @@ bool decode_memory(Decoder& decoder) {
   const Source& source = decoder.source;
   switch (source.opcode) {
     case spv::OpLoad:
-      emit_load(decoder, source.result, source[0], source[1]);
+      emit_load(decoder, source.result, source[0], memory_operands(source, 1));
       return true;
     case spv::OpStore:
-      emit_store(decoder, source[0], decoder.cell_of(source[1]), source[2]);
+      emit_store(decoder, source[0], decoder.cell_of(source[1]), memory_operands(source, 2));
       return true;
     case spv::OpCopyMemory:
       decode_copy_memory(decoder);

@@ -5,8 +5,11 @@
 // Reading and writing the memory that invocations share.
 namespace morph::run::interpreter {
 
-// Throws Lacking for a physical address, among others.
+// Throws Lacking for a storage class that it lacks.
 Space space_of(const Decoder& decoder, Id pointer);
+bool is_device_address(const Decoder& decoder, Id pointer);
+// The cell of a pointer that is about to be used. A device address is checked, and turned into a pointer to its Memory.
+uint32_t cell_of_target(Decoder& decoder, Id pointer, uint32_t alignment);
 
 // Ends the run if the pointer is null, or if the inputs lack its memory.
 Memory& supplied_memory(const Op& op, const Invocation& self, uint64_t pointer);

@@ -28,7 +28,8 @@ Mark take_step(const Op& op, Invocation& self, const ChainStep& step, Cell& poin
   const int64_t index = sign_extend(cell.bits, step.index_width);
   const uint64_t start = pointer.bits + step.offset;
   pointer.bits = start + static_cast<uint64_t>(index) * step.stride;
-  if (step.limit == ChainStep::Limit::None) {
+  if (step.limit == ChainStep::Limit::None) return merged(pointer.mark, cell.mark);
+  if (step.limit == ChainStep::Limit::SameMemory) {
     if ((start ^ pointer.bits) >= kMemoryStride) return self.fault(op, Cause::Index, "an out-of-range element");
     return merged(pointer.mark, cell.mark);
   }
@@ -99,6 +100,7 @@ MatrixLayout member_layout(const Module& module, Id structure, uint32_t member) 
 // The bytes between the parts of a vector, a matrix or an array.
 uint32_t part_stride(Decoder& decoder, Inst type, MatrixLayout layout) {
   if (!type.is(spv::OpTypeVector, spv::OpTypeMatrix)) return array_stride(decoder.module, type.id());
+  if (type.is(spv::OpTypeMatrix) && layout.stride == 0) throw Lacking{"a stride for a matrix"};
   const bool uses_matrix_stride = type.is(spv::OpTypeMatrix) != layout.is_row_major && layout.stride != 0;
   return uses_matrix_stride ? layout.stride : decoder.shape(type.id()).width / 8U;
 }
@@ -141,9 +143,13 @@ class ChainDecoder {
         pointer_(decoder.info(base)),
         type_(decoder.module.def(decoder.type_of(base)).def(1)),
         is_explicit_(space_of(decoder, base) == Space::Buffer),
+        is_address_(is_device_address(decoder, base)),
         first_step_(static_cast<uint32_t>(steps_.size())) {}
 
-  void add_element(Id index) { add_step(index, element_stride(decoder_, base_), 0, ChainStep::Limit::None); }
+  void add_element(Id index) {
+    add_step(index, element_stride(decoder_, base_), 0,
+             is_address_ ? ChainStep::Limit::None : ChainStep::Limit::SameMemory);
+  }
 
   void add_index(Id index) {
     const std::optional<uint64_t> known = decoder_.known_bits(index);
@@ -158,7 +164,8 @@ class ChainDecoder {
         offset_ += *known * stride;
       } else {
         const bool is_runtime = is_explicit_ && type_.is(spv::OpTypeRuntimeArray);
-        add_step(index, stride, length, is_runtime ? ChainStep::Limit::EndOfBuffer : ChainStep::Limit::Length);
+        const ChainStep::Limit end = is_address_ ? ChainStep::Limit::None : ChainStep::Limit::EndOfBuffer;
+        add_step(index, stride, length, is_runtime ? end : ChainStep::Limit::Length);
         if (type_.is(spv::OpTypeMatrix) && pointer_.matrix.is_row_major) {
           steps_.back().reach = decoder_.shape(type_[0]).length * pointer_.matrix.stride;
         }
@@ -211,6 +218,7 @@ class ChainDecoder {
   IdInfo pointer_;
   Inst type_;
   bool is_explicit_;
+  bool is_address_;
   uint32_t first_step_;
   uint64_t offset_ = 0;
 };
@@ -245,9 +253,6 @@ uint32_t list_fields(Decoder& decoder, Id pointer) {
 
 void decode_access_chain(Decoder& decoder) {
   const Source& source = decoder.source;
-  if (decoder.module.def(source.type)[0] == spv::StorageClassPhysicalStorageBuffer) {
-    return decoder.fix_result({0, 0, undefined_mark(Cause::NotModelled, source.origin)});
-  }
   ChainDecoder chain(decoder, source[0]);
   size_t operand = 1;
   if (source.opcode == spv::OpPtrAccessChain || source.opcode == spv::OpInBoundsPtrAccessChain) {

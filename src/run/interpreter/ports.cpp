@@ -11,19 +11,32 @@ class PortDecoder {
  public:
   PortDecoder(Decoder& decoder, std::vector<Port>& ports) : decoder_(decoder), module_(decoder.module), ports_(ports) {}
 
-  void add_variable(Inst variable) {
+  void add_variable(const StageVariable& shared) {
+    const Inst variable = shared.variable;
     const auto find = [&](spv::Decoration which) { return decoration(module_, variable.id(), which); };
-    const uint32_t cell = decoder_.info(variable.id()).fixed_target;
-    // The corners' own values are not modelled.
-    if (cell == 0 || find(spv::DecorationPerVertexKHR)) return;
-    const bool is_second_colour = find(spv::DecorationIndex).value_or(0) != 0;
-    add_decorated(variable.type().pointee(),
-                  {.cell = cell, .is_second_colour = is_second_colour, .origin = variable.index()}, find);
+    const IdInfo& known = decoder_.info(variable.id());
+    const Cell pointer = decoder_.program.cells[known.place];
+    if (known.place == 0 || is_undefined(pointer.mark)) return;
+    Port port{.cell = offset_of(pointer.bits),
+              .is_second_colour = find(spv::DecorationIndex).value_or(0) != 0,
+              .origin = variable.index(),
+              .rate = shared.rate,
+              .is_shared = known.fixed_target == 0};
+    Type type = variable.type().pointee();
+    if (shared.rate == Rate::Vertex || shared.rate == Rate::Primitive) {
+      port.items = decoder_.shape(type.id()).length;
+      type = type.part();
+      port.stride = decoder_.shape(type.id()).cells;
+    }
+    is_payload_ = shared.first_location.has_value();
+    location_ = shared.first_location.value_or(0);
+    add_decorated(type, port, find);
   }
 
  private:
   template <typename Find>
   void add_decorated(Type type, Port port, Find find) {
+    if (is_payload_) return add_parts(type, port);
     if (const auto location = find(spv::DecorationLocation)) location_ = *location;
     port.first_word = find(spv::DecorationComponent).value_or(port.first_word);
     port.is_flat |= find(spv::DecorationFlat).has_value();
@@ -64,17 +77,22 @@ class PortDecoder {
   const Module& module_;
   std::vector<Port>& ports_;
   uint32_t location_ = 0;
+  bool is_payload_ = false;
 };
 
 }  // namespace
 
-void decode_ports(Decoder& decoder, Inst entry_point) {
-  for (uint32_t word = 2; word < entry_point.size(); ++word) {
-    if (!entry_point.is_id(word)) continue;
-    const Inst variable = entry_point.def(word);
-    if (variable[0] == spv::StorageClassInput) PortDecoder(decoder, decoder.program.inputs).add_variable(variable);
-    if (variable[0] == spv::StorageClassOutput) PortDecoder(decoder, decoder.program.outputs).add_variable(variable);
+void decode_ports(Decoder& decoder) {
+  for (const StageVariable& shared : stage_variables(decoder.program.entry_point)) {
+    if (shared.is_input) PortDecoder(decoder, decoder.program.inputs).add_variable(shared);
+    if (shared.is_output) PortDecoder(decoder, decoder.program.outputs).add_variable(shared);
   }
+}
+
+std::vector<Port> ports_of(Decoder& decoder, Inst variable, uint32_t first_location) {
+  std::vector<Port> ports;
+  PortDecoder(decoder, ports).add_variable({.variable = variable, .rate = Rate::Row, .first_location = first_location});
+  return ports;
 }
 
 }  // namespace morph::run::interpreter

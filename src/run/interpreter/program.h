@@ -7,6 +7,7 @@
 
 #include "run/inputs/inputs.h"
 #include "run/interpreter/cell.h"
+#include "run/stages/stage.h"
 
 // A module, decoded for running. SPIR-V has no recursion, so every value and every variable of an invocation has a
 // fixed place in one array of cells.
@@ -74,7 +75,8 @@ struct Field {
 
 // One index of an access chain that is not known in advance.
 struct ChainStep {
-  enum class Limit : uint8_t { Length, EndOfBuffer, None };
+  // A device address is checked only where it is used.
+  enum class Limit : uint8_t { Length, EndOfBuffer, SameMemory, None };
 
   // Added to the address first.
   uint64_t offset = 0;
@@ -123,10 +125,19 @@ struct Port {
   bool is_second_colour = false;
   spv::BuiltIn built_in = spv::BuiltInMax;
   uint32_t origin = 0;
+  Rate rate = Rate::Invocation;
+  // The length of an arrayed variable, and the cells from one item to the next.
+  uint32_t items = 1;
+  uint32_t stride = 0;
+  // Whether its cells are the workgroup's.
+  bool is_shared = false;
+
+  bool is_payload() const { return built_in == spv::BuiltInMax && first_word >= kPayloadLocations * 4; }
 };
 
 struct Program {
-  spv::ExecutionModel stage = spv::ExecutionModelMax;
+  const Stage* stage = nullptr;
+  Inst entry_point;
   std::array<uint32_t, 3> local_size = {1, 1, 1};
   bool has_vulkan_memory_model = false;
   bool has_barriers = false;
@@ -148,6 +159,7 @@ struct Program {
   std::vector<Collective> collectives;
   std::vector<std::string> reasons;
 
+  bool is_fragment() const { return stage->model == spv::ExecutionModelFragment; }
   FloatRules& rules_for(uint32_t width) { return float_rules[std::min(width / 32, 2U)]; }
   FloatRules rules_for(uint32_t width) const { return float_rules[std::min(width / 32, 2U)]; }
 };

@@ -22,7 +22,7 @@ bool is_pending(const History::Entry& entry, Touch touch, const Invocation& self
   if (entry.is_private != 0 || touch.sharing == Sharing::Private) return true;
   // GLSL's coherent reads need no fence of their own.
   uint32_t seen = machine.clock.now;
-  if (machine.program.has_vulkan_memory_model) {
+  if (machine.program.has_vulkan_memory_model && touch.domain != Domain::Output) {
     const Fences& fences = self.fences[static_cast<size_t>(touch.domain)];
     seen = touch.access == Access::Read && touch.sharing == Sharing::NonPrivate ? fences.refreshed : fences.acquired;
   }
@@ -48,7 +48,8 @@ constexpr bool conflict(Access a, Access b) {
 void list_as_unreleased(History::Entry& entry, Touch touch, Invocation& self) {
   Machine& machine = self.machine;
   // GLSL's barrier() orders shared variables whatever its semantics say.
-  const bool needs_no_fence = touch.domain == Domain::Workgroup && !machine.program.has_vulkan_memory_model;
+  const bool needs_no_fence =
+      touch.domain == Domain::Output || (touch.domain == Domain::Workgroup && !machine.program.has_vulkan_memory_model);
   if (needs_no_fence || touch.sharing == Sharing::Private || !machine.program.has_barriers) return;
   Fences& fences = self.fences[static_cast<size_t>(touch.domain)];
   if (fences.epoch == 0) fences.epoch = ++machine.fence_epochs;
@@ -77,6 +78,12 @@ void record_access(History& history, Touch touch, const Op& op, Invocation& self
   }
   if (touch.sharing == Sharing::Private) own.is_private = 1;
   list_as_unreleased(own, touch, self);
+}
+
+void record_output_write(History& history, bool is_same_value, const Op& op, Invocation& self) {
+  const Touch touch{Access::AtomicWrite, Domain::Output};
+  if (!is_same_value && is_contended(history, touch, self)) report_race(history[Access::AtomicWrite], op, self);
+  record_access(history, touch, op, self);
 }
 
 bool is_contended(const History& history, Touch touch, const Invocation& self) {

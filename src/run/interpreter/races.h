@@ -21,8 +21,8 @@ struct Clock {
 
 enum class Access : uint8_t { Read, Write, AtomicRead, AtomicWrite };
 
-// The memories that a fence can name.
-enum class Domain : uint8_t { Workgroup, Buffer, Image };
+// The memories that a fence can name, and the outputs that invocations share, which any barrier orders.
+enum class Domain : uint8_t { Workgroup, Buffer, Image, Output };
 
 struct Touch {
   Access access = Access::Read;
@@ -67,6 +67,9 @@ struct Fences {
 
 // Ends the run if the access races with an earlier one.
 void record_access(History& history, Touch touch, const Op& op, Invocation& self);
+
+// Invocations may write one shared output between two barriers, if they write the same value.
+void record_output_write(History& history, bool is_same_value, const Op& op, Invocation& self);
 
 // Whether another invocation's atomic access could have come in either order with this one, and one of them writes.
 bool is_contended(const History& history, Touch touch, const Invocation& self);

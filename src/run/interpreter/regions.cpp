@@ -20,6 +20,13 @@ bool only_reads_or_passes_pointers(Inst inst) {
                  spv::OpPtrDiff);
 }
 
+bool calls_pipeline(Inst inst) {
+  return inst.is(spv::OpEmitVertex, spv::OpEmitStreamVertex, spv::OpEndPrimitive, spv::OpEndStreamPrimitive,
+                 spv::OpSetMeshOutputsEXT, spv::OpTraceRayKHR, spv::OpTraceNV, spv::OpExecuteCallableKHR,
+                 spv::OpExecuteCallableNV, spv::OpReportIntersectionKHR, spv::OpIgnoreIntersectionNV,
+                 spv::OpTerminateRayNV);
+}
+
 class RegionFinder {
  public:
   explicit RegionFinder(Decoder& decoder) : decoder_(decoder), module_(decoder.module) {}
@@ -121,7 +128,8 @@ class RegionFinder {
   }
 
   void add_effects(Inst inst) {
-    if (ends_invocation(inst) || inst.is(spv::OpDemoteToHelperInvocation) || decoder_.waits_for_others(inst.opcode())) {
+    if (ends_invocation(inst) || calls_pipeline(inst) || inst.is(spv::OpDemoteToHelperInvocation) ||
+        decoder_.waits_for_others(inst.opcode())) {
       region_.is_boundless = true;
     } else if (inst.is(spv::OpFunctionCall)) {
       if (seen_.insert(inst[0]).second) callees_.push_back(module_.function(inst[0]));
@@ -138,7 +146,9 @@ class RegionFinder {
   void trace_target(Inst target) {
     const IdInfo& known = decoder_.info(target.id());
     const bool is_handle = target.type().storage_class() == spv::StorageClassUniformConstant;
-    if (known.fixed_target != 0) {
+    if (target.type().storage_class() == spv::StorageClassPhysicalStorageBuffer) {
+      add(Space::Buffer, 0, decoder_.machine.address_starts.size() * kMemoryStride);
+    } else if (known.fixed_target != 0) {
       const Type pointee = target.type().pointee();
       const uint32_t cells = is_handle ? std::max(known.descriptors, 1U) : decoder_.shape(pointee.id()).cells;
       if (!is_handle) return add(Space::Own, known.fixed_target, cells);
@@ -179,7 +189,7 @@ class RegionFinder {
     // One in a function that never runs, or that the interpreter lacks.
     if (known.place == 0 || is_undefined(pointer.mark)) return;
     const Type pointee = variable.type().pointee();
-    if (variable[0] == spv::StorageClassWorkgroup) {
+    if (space_of(decoder_, variable.id()) == Space::Workgroup) {
       return add(Space::Workgroup, pointer.bits, decoder_.shape(pointee.id()).cells);
     }
     const Extent part = pointee.is_struct() && first_index ? member_extent(pointee, offset_of(*first_index))

@@ -58,6 +58,8 @@ Survey conclusions(const Machine& machine) {
   // Any pixel may also be shaded by a helper, whose writes are lost.
   if (machine.trace.has_open_flow || (machine.repeats_invocations() && machine.has_side_effects))
     return {.doubt = "a branch or a write could go another way on another implementation"};
+  if (machine.trace.is_modelled) return {.doubt = "the stages around it are only modelled"};
+  if (!machine.address_starts.empty()) return {.doubt = "a device has addresses of its own"};
   if (tells_helpers_apart(machine)) return {.doubt = "it can tell helper invocations from others"};
   Survey found;
   for (Id id = 0; id < machine.sightings.size(); ++id) {

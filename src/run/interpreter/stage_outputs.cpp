@@ -1,14 +1,18 @@
+#include "run/interpreter/stage_outputs.h"
+
 #include <algorithm>
 #include <cstring>
 
 #include "ir/constants.h"
 #include "run/interpreter/memory.h"
 #include "run/interpreter/real.h"
-#include "run/interpreter/stage.h"
 #include "run/interpreter/written.h"
 
 namespace morph::run::interpreter {
 namespace {
+
+// Over all of a run's outputs.
+constexpr uint64_t kMaxStageItems = uint64_t{1} << 26;
 
 uint32_t words_per_lane(const Port& port) { return port.width == 64 ? 2 : 1; }
 
@@ -29,16 +33,7 @@ Cell location_component(const Port& port, const Cell& cell) {
   return {bits, cell.has_bounds() ? cell.bound : 0, mark == kSignOpen && port.width != 64 ? 0 : mark};
 }
 
-// An attachment holds no depth outside 0 to 1, nor one that breaks the shader's promise about the triangle's.
-Cell stored_depth(Machine& machine, const Cell& cell) {
-  const auto promises = [&](spv::ExecutionMode mode) { return machine.program.modes.contains(mode); };
-  const bool is_unchanged = promises(spv::ExecutionModeDepthUnchanged);
-  const double least = is_unchanged || promises(spv::ExecutionModeDepthGreater) ? kTriangleDepth : 0;
-  const double most = is_unchanged || promises(spv::ExecutionModeDepthLess) ? kTriangleDepth : 1;
-  const Real depth(cell, 32);
-  if (depth.low() >= least && depth.high() <= most) return cell;
-  return depending_on(cell, inexact_unless(machine.consult_device().is_interpreter, Cause::Device));
-}
+size_t byte_of(size_t item, uint32_t word) { return item * sizeof(LocationValue) + word % 4 * sizeof(Word); }
 
 void drop_ranges(Output& output, const std::vector<Cause>& open) {
   std::erase_if(output.ranges, [&](const Range& range) { return open[range.first_byte()] != Cause::None; });
@@ -58,78 +53,87 @@ Output finished_memory(Memory& memory, Cause taint) {
 
 }  // namespace
 
-StageOutputs::StageOutputs(Machine& machine) : machine_(machine) {
-  const bool is_fragment = machine.program.stage == spv::ExecutionModelFragment;
-  const size_t bytes = machine.invocation_count * sizeof(LocationValue);
-  for (const Port& port : machine.program.outputs) {
-    for (uint32_t word = 0; word < port.count * words_per_lane(port); ++word) {
-      Output& output = output_at(port, port.first_word + word);
-      output.format = location_format(port.kind);
-      output.width = is_fragment ? machine.inputs.size : machine.inputs.vertex_count;
-      output.is_per_pixel = is_fragment;
-      output.bytes.resize(bytes);
-      output.certainty.resize(bytes, Certainty::Undefined);
-      output.causes.resize(bytes, Cause::Untouched);
-    }
+StageOutputs::Key StageOutputs::key_of(const Port& port, uint32_t word) const {
+  using Sort = Output::Sort;
+  if (port.built_in == spv::BuiltInPosition) return {Sort::Position, {}};
+  if (port.built_in != spv::BuiltInMax) return {Sort::BuiltIn, {0, static_cast<uint32_t>(port.built_in), word / 4}};
+  if (port.is_payload()) return {Sort::Payload, {0, word / 4 - kPayloadLocations}};
+  const Sort sort = port.is_second_colour ? Sort::SecondColour : Sort::Colour;
+  return {machine_.program.is_fragment() ? sort : Sort::Varying, {0, word / 4}};
+}
+
+Output& StageOutputs::declared(Key key, ScalarKind kind, Grid grid) {
+  const uint64_t items = uint64_t{grid.width} * grid.rows;
+  const auto [entry, is_new] = outputs_.try_emplace(key);
+  Output& output = entry->second;
+  if (!is_new && output.bytes.size() >= items * sizeof(LocationValue)) return output;
+  if ((items_ += items) > kMaxStageItems) throw Stop{Cause::Limit, "there are too many vertices or pixels"};
+  output = {key.first, key.second, location_format(kind), grid.width, Bytes(items * sizeof(LocationValue))};
+  output.certainty.resize(output.bytes.size(), Certainty::Undefined);
+  output.causes.resize(output.bytes.size(), Cause::Untouched);
+  output.is_per_pixel = machine_.program.is_fragment();
+  output.item = grid.item;
+  output.row = grid.row;
+  return output;
+}
+
+void StageOutputs::declare(const Port& port, Grid grid) {
+  for (uint32_t word = 0; word < port.count * words_per_lane(port); ++word) {
+    declared(key_of(port, port.first_word + word), port.kind, grid).format = location_format(port.kind);
   }
 }
 
-Output& StageOutputs::output_at(const Port& port, uint32_t word) {
-  using Sort = Output::Sort;
-  Sort sort = machine_.program.stage == spv::ExecutionModelFragment ? Sort::Colour : Sort::Varying;
-  Slot slot{.binding = word / 4};
-  if (port.is_second_colour) sort = Sort::SecondColour;
-  if (port.built_in != spv::BuiltInMax) sort = port.built_in == spv::BuiltInPosition ? Sort::Position : Sort::BuiltIn;
-  if (sort == Sort::BuiltIn) slot = {0, static_cast<uint32_t>(port.built_in), word / 4};
-  const auto [entry, is_new] = outputs_.try_emplace({sort, slot});
-  if (is_new) entry->second = {sort, slot};
-  return entry->second;
+void StageOutputs::put(Output& output, size_t offset, const Port& port, const Cell& cell, bool has_defined_neighbour) {
+  const uint32_t bytes = words_per_lane(port) * 4;
+  std::memcpy(output.bytes.data() + offset, &cell.bits, bytes);
+  clear_certainty(output, {offset, offset + bytes});
+  note_certainty(machine_, output, {offset, offset + bytes}, cell.mark, has_defined_neighbour, port.origin);
+  if (const auto range = range_of(cell, bytes * 8, offset)) output.ranges.push_back(*range);
 }
 
-void StageOutputs::collect_port(const Invocation& invocation, const Port& port, size_t item) {
-  const std::span<const Cell> cells(invocation.cells + port.cell, port.count);
+void StageOutputs::collect(const Port& port, std::span<const Cell> cells, size_t item, Cause taint) {
   const bool is_partly_defined = has_defined_cell(cells);
-  const uint32_t bytes = words_per_lane(port) * 4;
   for (uint32_t lane = 0; lane < port.count; ++lane) {
     const uint32_t word = port.first_word + lane * words_per_lane(port);
-    Cell cell = location_component(port, cells[lane]);
-    if (port.built_in == spv::BuiltInFragDepth) cell = stored_depth(machine_, cell);
-    cell = depending_on(cell, inexact_mark(invocation.taint));
-    Output& output = output_at(port, word);
-    const size_t offset = item * sizeof(LocationValue) + word % 4 * sizeof(Word);
-    std::memcpy(output.bytes.data() + offset, &cell.bits, bytes);
-    clear_certainty(output, {offset, offset + bytes});
-    note_certainty(machine_, output, {offset, offset + bytes}, cell.mark, is_partly_defined, port.origin);
-    if (const auto range = range_of(cell, bytes * 8, offset)) output.ranges.push_back(*range);
+    const Cell cell = depending_on(location_component(port, cells[lane]), inexact_mark(taint));
+    put(outputs_.at(key_of(port, word)), byte_of(item, word), port, cell, is_partly_defined);
     if (port.built_in != spv::BuiltInMax && cause_of(cell.mark) != Cause::Unwritten) {
       written_built_ins_.insert(port.built_in);
     }
   }
 }
 
-void StageOutputs::collect(Invocation& invocation) {
-  if (outputs_.empty() || invocation.is_beyond_framebuffer()) return;
-  const Inputs& inputs = machine_.inputs;
-  const bool is_fragment = machine_.program.stage == spv::ExecutionModelFragment;
-  const size_t item =
-      size_t{invocation.place[1]} * (is_fragment ? inputs.size : inputs.vertex_count) + invocation.place[0];
-  bool is_discarded = invocation.is_killed || invocation.is_helper;
-  for (const Port& port : machine_.program.outputs) {
-    if (port.built_in != spv::BuiltInSampleMask || is_discarded) continue;
-    const Cell& mask = invocation.cells[port.cell];
-    if (is_doubtful(mask.mark)) invocation.taint = is_inexact(mask.mark) ? cause_of(merged(mask.mark)) : Cause::Device;
-    is_discarded = !is_undefined(mask.mark) && (mask.bits & 1) == 0;
-  }
-  const Extent bytes{item * sizeof(LocationValue), (item + 1) * sizeof(LocationValue)};
+void StageOutputs::note_unchanged(const Port& port, uint32_t lane, size_t item) {
+  const uint32_t word = port.first_word + lane * words_per_lane(port);
+  std::fill_n(&outputs_.at(key_of(port, word)).causes[byte_of(item, word)], words_per_lane(port) * 4, Cause::Untouched);
+}
+
+void StageOutputs::discard(size_t item, Cause taint) {
+  const Extent bytes{byte_of(item, 0), byte_of(item + 1, 0)};
   for (auto& entry : outputs_) {
-    if (!is_discarded) break;
     clear_certainty(entry.second, bytes);
-    if (invocation.is_tainted()) loosen(entry.second, bytes, invocation.taint);
+    if (taint != Cause::None) loosen(entry.second, bytes, taint);
   }
-  for (const Port& port : machine_.program.outputs) {
-    const bool is_own_mask = port.built_in == spv::BuiltInSampleMask && !invocation.is_killed && !invocation.is_helper;
-    if (!is_discarded || is_own_mask) collect_port(invocation, port, item);
+}
+
+void StageOutputs::collect_call(Slot slot, Grid grid, const Port& like, std::span<const Cell> cells, size_t item,
+                                Cause taint) {
+  for (uint32_t lane = 0; lane < cells.size(); ++lane) {
+    const uint32_t word = lane * words_per_lane(like);
+    Output& output = declared({Output::Sort::Call, {slot.set, slot.binding, slot.element + word / 4}}, like.kind, grid);
+    Cell cell = depending_on(location_component(like, cells[lane]), inexact_mark(taint));
+    // The call that came first chose the format, so a comparison may not know to ignore the sign of a zero.
+    if (like.kind == ScalarKind::Float && like.width != 64 && cell.bits == Word{1} << 31) cell.bits = 0;
+    put(output, byte_of(item, word), like, cell, has_defined_cell(cells));
   }
+}
+
+void StageOutputs::collect_counts(Slot slot, Grid grid, std::span<const Cell> counts, size_t item, Cause taint) {
+  const std::array<Cell, 4> zeros;
+  collect_call(slot, grid, {.width = 32, .kind = ScalarKind::Unsigned}, counts.empty() ? zeros : counts, item, taint);
+  if (!counts.empty()) return;
+  std::fill_n(&outputs_.at({Output::Sort::Call, slot}).causes[byte_of(item, 0)], sizeof(LocationValue),
+              Cause::Untouched);
 }
 
 std::vector<Output> StageOutputs::finish() {

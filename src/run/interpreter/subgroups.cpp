@@ -23,7 +23,7 @@ using SubgroupFunction = Cell (*)(const Op&, Group, const Invocation&, uint32_t 
 // compiler may regroup them.
 Mark mark_of_company(const Op& op, Group group) {
   Machine& machine = group[0]->machine;
-  const bool is_fragment = machine.program.stage == spv::ExecutionModelFragment;
+  const bool is_fragment = machine.program.is_fragment();
   const bool reconverges = machine.program.modes.contains(kMaximallyReconverges);
   Mark mark = is_fragment ? 0 : inexact_mark(machine.taint);
   for (const Invocation* invocation : group) mark = merged(mark, inexact_mark(invocation->taint));
@@ -185,7 +185,7 @@ const Op* guess_uniform(const Op& op, Invocation& self) {
   // A helper may be left out.
   const Mark mark = inexact_unless(!self.is_helper && !self.machine.hindsight.doubts_uniform_operands, Cause::Subgroup);
   // Whether a pixel beyond the framebuffer runs differs between variants, so it has no say in the guess.
-  const uint32_t compared = self.is_beyond_framebuffer() ? 0 : op.b;
+  const uint32_t compared = self.is_beyond_framebuffer ? 0 : op.b;
   for (uint32_t index = 0; index < compared; ++index) {
     const Cell& cell = self.cells[op.a + index];
     if (seen.size() == index) seen.push_back(cell.bits);
@@ -237,7 +237,7 @@ uint32_t subgroup_size(const Machine& machine) {
 
 Mark mark_of_subgroups(Machine& machine) {
   const DeviceChoices& device = machine.consult_device();
-  const bool is_compute = machine.program.stage == spv::ExecutionModelGLCompute;
+  const bool is_compute = machine.program.stage->model == spv::ExecutionModelGLCompute;
   return inexact_unless(device.subgroup_size != 0 && (is_compute || device.is_interpreter), Cause::Subgroup);
 }
 

@@ -20,7 +20,7 @@ void require_room(const Op& op, const Machine& machine, size_t instances) {
 const Op* check_uniform(const Op& op, Invocation& self) {
   Machine& machine = self.machine;
   const Cell& operand = self.cells[op.a];
-  if (is_undefined(operand.mark) || self.is_beyond_framebuffer()) return &op + 1;
+  if (is_undefined(operand.mark) || self.is_beyond_framebuffer) return &op + 1;
   uint64_t chosen = operand.bits;
   if (static_cast<Choice>(op.variant) == Choice::Buffer) {
     chosen /= kMemoryStride;

@@ -6,6 +6,7 @@
 
 #include "ir/annotations.h"
 #include "run/interface/specialisation.h"
+#include "run/stages/stage.h"
 #include "run/vulkan/descriptors.h"
 #include "run/vulkan/stages.h"
 #include "run/vulkan/supplies.h"
@@ -336,7 +337,8 @@ class Job {
 
 Outcome run_pipeline(Objects& objects, const Module& module, const Inputs& inputs, DriverTask task) {
   const Interface interface = reflect(module, inputs);
-  if (!interface.is_runnable()) fail("the module has no compute, fragment or vertex shader");
+  if (!interface.is_runnable() || !stage_of(interface.stage)->is_preferred)
+    fail("the module has no compute, fragment or vertex shader");
   require_support(objects.vk, module, interface, inputs);
   if (task == DriverTask::Run) {
     if (!objects.vk.info().runs) fail("the device only compiles");

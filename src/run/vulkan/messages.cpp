@@ -20,13 +20,14 @@ MAP_TO_PROTOBUF(Slot, set, binding, element);
 MAP_TO_PROTOBUF(Image, format, width, height, depth, texels, levels, samples, halves_depth);
 MAP_TO_PROTOBUF(Sampler, linear, repeat);
 MAP_TO_PROTOBUF(Inputs, entry_point, groups, size, vertex_count, instance_count, buffers, push_constants,
-                specialisations, images, samplers, locations);
+                specialisations, images, samplers, locations, primitive_count, patch_size, draws_point);
 MAP_TO_PROTOBUF(Request, module, inputs, task);
 MAP_TO_PROTOBUF(NumberType, kind, width);
 MAP_TO_PROTOBUF(NumberPlaces::Repeat, stride, count);
 MAP_TO_PROTOBUF(NumberPlaces, type, offset, repeats);
 MAP_TO_PROTOBUF(Range, position, low, high, width, kind);
-MAP_TO_PROTOBUF(Output, sort, slot, format, width, bytes, certainty, causes, ranges, origins, declared, is_per_pixel);
+MAP_TO_PROTOBUF(Output, sort, slot, format, width, bytes, certainty, causes, ranges, origins, declared, is_per_pixel,
+                item, row);
 MAP_TO_PROTOBUF(Reply, status, reason, outputs, cpu_seconds, peak_bytes, is_submission);
 
 namespace {

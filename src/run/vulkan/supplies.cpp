@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "ir/annotations.h"
+#include "run/stages/stage.h"
 #include "run/vulkan/api.h"
 
 namespace morph::run {
@@ -29,6 +31,13 @@ void merge_binding(Resource& binding, const Resource& alias) {
 }  // namespace
 
 void require_suppliable(const Module& module, const Interface& interface) {
+  if (!interface.is_runnable() || !stage_of(interface.stage)->is_preferred) {
+    fail("the module has no compute, fragment or vertex shader");
+  }
+  for (const Inst variable : listed_variables(interface.entry_point)) {
+    if (decoration(module, variable.id(), spv::DecorationBuiltIn) == spv::BuiltInPointCoord)
+      fail("cannot draw a point");
+  }
   for (const Inst global : module.section(Section::Globals)) {
     if (Type(global).storage_class() == spv::StorageClassPhysicalStorageBuffer) fail("cannot supply device addresses");
   }
@@ -41,7 +50,8 @@ std::vector<Resource> bindings_of(const Interface& interface, const Inputs& inpu
   std::vector<Resource> bindings;
   for (Resource resource : interface.resources) {
     if (!resource.used) continue;
-    if (resource.sort == Resource::Sort::Other) fail("cannot supply an {}", op_name(resource.type.opcode()));
+    if (resource.sort >= Resource::Sort::AccelerationStructure)
+      fail("cannot supply an {}", op_name(resource.type.opcode()));
     const auto is_given = [&](Slot slot) {
       if (resource.is_buffer()) return inputs.buffers.contains(slot);
       return resource.has_image() ? inputs.images.contains(slot) : inputs.samplers.contains(slot);

@@ -1,0 +1,12 @@
+#include "run/stages/workgroups.h"
+
+// Its only outputs are its buffers and images.
+const morph::run::Stage morph::run::kComputeStage = {
+    .model = spv::ExecutionModelGLCompute,
+    .name = "compute",
+    .is_preferred = true,
+    .has_workgroups = true,
+    .make_up_launch = interpreter::make_up_groups,
+    .launch = interpreter::launch_groups,
+    .interpret = interpreter::make_run<interpreter::WorkgroupRun>,
+};

@@ -1,0 +1,55 @@
+#include "run/interpreter/stage_run.h"
+
+// Each instance draws the same points. An invocation's place is its vertex and its instance.
+namespace morph::run::interpreter {
+namespace {
+
+void make_up_instances(const Interface& /*interface*/, const Style& style, Inputs& inputs) {
+  inputs.instance_count = style.instances;
+}
+
+Launch launch_vertices(const Interface& /*interface*/, const Inputs& inputs) {
+  return {.input_rows = inputs.vertex_count,
+          .input_vertices = 1,
+          .output_rows = inputs.instance_count,
+          .output_vertices = inputs.vertex_count,
+          .reach = {capped_product(inputs.vertex_count, inputs.instance_count), 1, 1}};
+}
+
+class VertexRun : public StageRun {
+ public:
+  using StageRun::StageRun;
+
+  void run(Scheduler& scheduler) override {
+    declare_outputs(Output::Row::Instance);
+    for (uint32_t instance = 0; instance < launch_.output_rows; ++instance) {
+      for (uint32_t vertex = 0; vertex < launch_.output_vertices; ++vertex)
+        scheduler.run_alone({vertex, {vertex, instance}});
+    }
+  }
+
+  void collect(Invocation& invocation) override {
+    collect_outputs(invocation, size_t{invocation.place[1]} * launch_.output_vertices + invocation.place[0]);
+  }
+
+ private:
+  std::optional<BuiltInValue> built_in(const Invocation& self, spv::BuiltIn which) const override {
+    if (which == spv::BuiltInVertexIndex) return vector_value({self.place[0]});
+    if (which == spv::BuiltInInstanceIndex) return vector_value({self.place[1]});
+    if (which == spv::BuiltInBaseVertex || which == spv::BuiltInBaseInstance) return BuiltInValue{};
+    return StageRun::built_in(self, which);
+  }
+};
+
+}  // namespace
+}  // namespace morph::run::interpreter
+
+const morph::run::Stage morph::run::kVertexStage = {
+    .model = spv::ExecutionModelVertex,
+    .name = "vertex",
+    .is_preferred = true,
+    .repeats_invocations = true,
+    .make_up_launch = interpreter::make_up_instances,
+    .launch = interpreter::launch_vertices,
+    .interpret = interpreter::make_run<interpreter::VertexRun>,
+};
