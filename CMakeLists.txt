@@ -30,6 +30,7 @@ find_package(CLI11 CONFIG REQUIRED)
 find_package(fmt CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 find_package(PNG REQUIRED)
+find_package(ZLIB REQUIRED)
 find_package(SQLite3 REQUIRED)
 find_package(Threads REQUIRED)
 find_path(VULKAN_INCLUDE_DIR vulkan/vulkan.h REQUIRED)
@@ -46,7 +47,7 @@ target_include_directories(morph SYSTEM PUBLIC ${VULKAN_INCLUDE_DIR})
 target_link_libraries(morph
   PUBLIC morph-generated SPIRV-Headers::SPIRV-Headers fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
   PRIVATE $<IF:$<TARGET_EXISTS:SPIRV-Tools-static>,SPIRV-Tools-static,SPIRV-Tools> PNG::PNG SQLite::SQLite3
-          ${CMAKE_DL_LIBS})
+          ZLIB::ZLIB ${CMAKE_DL_LIBS})
 target_precompile_headers(morph PRIVATE src/precompiled.h)
 
 morph_sources(cli_sources src/cli)
@@ -80,7 +81,7 @@ target_link_options(spirv-morph-bench PRIVATE LINKER:--wrap=${validator},--wrap=
 
 # The program looks for its shaders and the listed bugs relative to itself, as it does when installed.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/spirv-morph)
-foreach(folder shaders bugs)
+foreach(folder shaders kernels bugs)
   file(RELATIVE_PATH source ${PROJECT_BINARY_DIR}/share/spirv-morph ${PROJECT_SOURCE_DIR}/${folder})
   file(CREATE_LINK ${source} ${PROJECT_BINARY_DIR}/share/spirv-morph/${folder} SYMBOLIC)
 endforeach()

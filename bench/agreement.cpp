@@ -51,17 +51,17 @@ Table measure_agreement(const Setting& setting) {
     tallies.push_back({hunt::make_target(spec, setting.scratch / spec.name, never)});
   }
   size_t judged = 0;
-  const std::vector<Path> paths =
-      setting.data.empty() ? setting.shaders : hunt::shader_files({setting.data / "corpus"});
-  for (const Path& path : paths) {
-    const hunt::ShaderFile file = hunt::read_shader_file(path, {.scalar_block_layout = true}, 8);
+  const auto sources =
+      hunt::shader_sources(setting.data.empty() ? setting.shaders : std::vector{setting.data / "corpus"});
+  for (const hunt::ShaderSource& source : sources) {
+    const hunt::ShaderFile file = hunt::read_shader_file(source, {.scalar_block_layout = true}, 8);
     const std::vector<run::Style> input_sets = hunt::input_sets_of(file);
     if (!hunt::shader_on(file, input_sets[0]).is_judged()) continue;
     ++judged;
     for (Agreement& tally : tallies) tally.add(file, input_sets);
   }
   Table table = {
-      {"Modules with a result to compare", std::to_string(judged), fmt::format("{} in all", paths.size()), ""}};
+      {"Modules with a result to compare", std::to_string(judged), fmt::format("{} in all", sources.size()), ""}};
   for (const Agreement& tally : tallies) table.push_back(tally.row());
   return table;
 }

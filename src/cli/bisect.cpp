@@ -32,7 +32,7 @@ struct Build {
 
 // A bare path is a program, or a manifest, of the finding's sort.
 hunt::TargetSpec target_for_build(const std::string& build, const hunt::TargetSpec& old) {
-  const std::string sort = fmt::format("{}=", old.type_name());
+  const std::string sort = fmt::format("{}=", old.sort->name);
   const bool has_sort = build.starts_with(sort) ||
                         (old.is_driver() && (build.starts_with("vulkan=") || build.starts_with("vulkan-compile=")));
   return hunt::parse_target(has_sort ? build : sort + build, std::filesystem::current_path());

@@ -17,6 +17,7 @@
 #include "cli/hunt_output.h"
 #include "cli/interrupt.h"
 #include "engine/donor_files.h"
+#include "hunt/campaign/corpus.h"
 #include "hunt/text/text.h"
 #include "hunt/triage/stopwatch.h"
 #include "kinds/registry.h"
@@ -99,10 +100,15 @@ void complete_options(HuntArguments& arguments) {
   if (options.invents && arguments.no_invent) fail("--invent cannot go with --no-invent");
   options.invents |= options.shaders.empty() && !arguments.no_invent;
   options.invents_donors = !arguments.donors && !arguments.no_invent;
-  if (options.shaders.empty()) options.shaders = {bundled_shader_folder()};
   options.targets = arguments.targets.read(arguments.limits);
   if (options.targets.empty()) options.targets = hunt::installed_targets(arguments.limits);
+  if (options.targets.empty()) fail("found no compiler or Vulkan driver; name one with --target");
   hunt::resolve_targets(options.targets);
+  if (options.shaders.empty()) {
+    options.shaders = {bundled_shader_folder()};
+    if (std::ranges::any_of(options.targets, &hunt::TargetSpec::takes_only_kernels))
+      options.shaders.push_back(hunt::bundled_kernel_folder());
+  }
   arguments.output.check(options.folder);
   for (const Path& path : arguments.known) {
     if (std::error_code missing; std::filesystem::equivalent(path, options.folder, missing)) {
@@ -212,8 +218,9 @@ int run_hunt(HuntArguments& arguments) {
 Action hunt_command(Command& command) {
   auto arguments = std::make_shared<HuntArguments>();
   hunt::HuntOptions& options = arguments->options;
-  command.option("shaders", options.shaders, "PATH",
-                 "SPIR-V, assembly or GLSL files, or folders. Default: the bundled shaders, and invented ones");
+  command.option(
+      "shaders", options.shaders, "PATH",
+      "SPIR-V, GLSL, HLSL, Slang, WGSL, Fossilize archives, or folders. Default: bundled and invented shaders");
   command.flag("--invent", options.invents, "Also tests invented shaders when shaders are named");
   command.flag("--no-invent", arguments->no_invent, "Invents no shaders, as tests or as donors");
   command.option("-o,--output", options.folder, "FOLDER",

@@ -8,6 +8,7 @@
 #include "cli/output.h"
 #include "hunt/report/junit.h"
 #include "hunt/report/page.h"
+#include "hunt/targets/sort.h"
 #include "hunt/text/text.h"
 
 namespace morph::cli {
@@ -144,15 +145,27 @@ int OutputArguments::present(const hunt::Results& results) const {
 
 void TargetArguments::declare(Command& command, const std::string& when_absent) {
   command.option("--target", targets, "TARGET",
-                 "spirv-opt[=PATH], spirv-cross[=PATH], vulkan[=MANIFEST], vulkan-compile[=MANIFEST], or command=LINE "
-                 "with {in} and perhaps {out}. Repeatable. Default: " +
-                     when_absent);
+                 hunt::target_usage() + ". A line has {in} and perhaps {out}. Repeatable. Default: " + when_absent);
   command.option("--config", config, "FILE", "Targets with their names, environments and limits, as JSON");
+  command.option("--launcher", launcher, "WORDS",
+                 "Goes before each compiler's command, and before each driver's worker");
+  command.option("--device", device, "DEVICE",
+                 "A driver's device, by its number from 0 or a part of its name; or a shim's chip");
+  command.option("--version-command", version_command, "LINE", "Prints the version of each target that --target names");
 }
 
-std::vector<hunt::TargetSpec> TargetArguments::read(const hunt::TargetSpec& defaults) const {
+std::vector<hunt::TargetSpec> TargetArguments::read(hunt::TargetSpec defaults) const {
+  if (targets.empty() && config.empty() && !(launcher.empty() && device.empty() && version_command.empty())) {
+    fail("--launcher, --device and --version-command are for the targets that --target or --config names");
+  }
+  defaults.launcher = hunt::parse_launcher(launcher);
+  if (!defaults.launcher.empty() && defaults.launcher[0].find('/') != std::string::npos) {
+    defaults.launcher[0] = std::filesystem::absolute(defaults.launcher[0]).lexically_normal();
+  }
+  defaults.device = device;
   std::vector<hunt::TargetSpec> specs;
   if (!config.empty()) specs = hunt::read_config(config, defaults);
+  defaults.version_command = version_command;
   for (const std::string& text : targets)
     specs.push_back(hunt::parse_target(text, std::filesystem::current_path(), defaults));
   return specs;

@@ -22,10 +22,13 @@ struct OutputArguments {
 struct TargetArguments {
   std::vector<std::string> targets;
   Path config;
+  std::string launcher;
+  std::string device;
+  std::string version_command;
 
   void declare(Command& command, const std::string& when_absent);
   // Not yet resolved. Throws Error.
-  std::vector<hunt::TargetSpec> read(const hunt::TargetSpec& defaults = {}) const;
+  std::vector<hunt::TargetSpec> read(hunt::TargetSpec defaults = {}) const;
 };
 
 // On standard error.

@@ -4,6 +4,8 @@
 
 #include "base/error.h"
 #include "cli/checks.h"
+#include "hunt/targets/locators.h"
+#include "hunt/targets/sort.h"
 #include "log/log_file.h"
 #include "run/comparison/compare.h"
 #include "run/input_sets.h"
@@ -51,6 +53,8 @@ void RunArguments::declare(Command& command) {
   command.option("--timeout", timeout, "SECONDS", "A driver that takes longer has hung; 0 for no limit");
   command.option("--memory", memory_mebibytes, "MIB", "The most that a driver may use; 0 for no limit");
   command.option("--env", environment, "NAME=VALUE", "Added to the driver's environment");
+  command.option("--device", device, "DEVICE", "The driver's device, by its number from 0 or a part of its name");
+  command.option("--launcher", launcher, "WORDS", "Goes before the command of the driver's worker");
   command.flag("--json", json, "Prints the answer as JSON");
   command.validator_options(validator);
 }
@@ -58,17 +62,21 @@ void RunArguments::declare(Command& command) {
 Place RunArguments::place_named(const std::string& name) const {
   if (!(timeout >= 0)) fail("--timeout cannot be negative");
   if (name == "interpreter") return {};
-  constexpr std::string_view kWithManifest = "vulkan=";
-  if (name != "vulkan" && (!name.starts_with(kWithManifest) || name == kWithManifest)) {
-    fail("--on takes interpreter, vulkan or vulkan=MANIFEST, not '{}'", name);
+  const auto is_named = [&](const hunt::TargetSort* sort) {
+    return sort->make == hunt::make_driver && sort->name == name.substr(0, name.find('='));
+  };
+  if (std::ranges::none_of(hunt::target_sorts(), is_named) || name.ends_with('=')) {
+    fail("--on takes interpreter, vulkan, vulkan=MANIFEST or a driver's name such as radv, not '{}'", name);
   }
-  run::Driver driver = name == "vulkan" ? run::default_driver() : run::Driver{name.substr(kWithManifest.size())};
+  hunt::TargetSpec spec = hunt::parse_target(name, {}, {.launcher = hunt::parse_launcher(launcher), .device = device});
   for (const std::string& setting : environment) {
     const size_t equals = setting.find('=');
     if (equals == std::string::npos || equals == 0) fail("--env takes NAME=VALUE, not '{}'", setting);
-    driver.environment[setting.substr(0, equals)] = setting.substr(equals + 1);
+    spec.environment[setting.substr(0, equals)] = setting.substr(equals + 1);
   }
-  return {driver};
+  if (spec.sort->locator == &hunt::kShimmedManifest) spec.sort->locator->resolve(spec);
+  if (spec.location.empty()) spec.location = run::default_driver().manifest;
+  return {hunt::driver_of(spec)};
 }
 
 Module RunArguments::read_module(const Path& path, const Place& place) const {

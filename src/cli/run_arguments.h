@@ -26,6 +26,8 @@ struct RunArguments {
   double timeout = 60;
   uint32_t memory_mebibytes = 4096;
   std::vector<std::string> environment;
+  std::string device;
+  std::string launcher;
   bool json = false;
   ValidatorSettings validator;
 

@@ -9,7 +9,7 @@ namespace {
 
 bool stands_in_for(const hunt::TargetSpec& given, const hunt::TargetSpec& old) {
   if (!given.name.empty()) return given.name == old.name;
-  return given.type == old.type || (given.is_driver() && old.is_driver());
+  return given.is_like(old);
 }
 
 }  // namespace
@@ -27,7 +27,15 @@ StandIns::StandIns(const std::vector<hunt::StoredBug>& bugs, const std::vector<h
     }
     std::unique_ptr<hunt::Target>& target = targets_[spec.name];
     if (other != given.end()) {
+      // A shim's chip is no device of any other driver.
+      if (other->sort->locator != spec.sort->locator || other->sort->locator == &hunt::kShimmedManifest) {
+        if (other->sort != spec.sort) spec.device.clear();
+        spec.sort = other->sort;
+      }
       spec.location = other->location;
+      spec.launcher = other->launcher;
+      spec.version_command = other->version_command;
+      if (!other->device.empty()) spec.device = other->device;
       spec.folder = other->folder;
       if (!other->environment.empty()) spec.environment = other->environment;
     } else if (hunt::is_reproducer(bug.folder) && !hunt::find_installed(spec)) {

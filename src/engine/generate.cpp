@@ -41,7 +41,7 @@ class Mix {
 
   bool empty() const { return total_ == 0; }
 
-  const KindInfo& next(Random& random, bool last_was_productive) {
+  const RegisteredKind& next(Random& random, bool last_was_productive) {
     const std::vector<size_t>& follow_ups = members_[last_].follow_ups;
     if (last_was_productive && !follow_ups.empty() && random.percent(kFollowUpPercent)) {
       last_ = random.pick(follow_ups);
@@ -49,7 +49,7 @@ class Mix {
       const auto drawn = std::ranges::upper_bound(members_, random.below(total_), {}, &Member::rate_so_far);
       last_ = static_cast<size_t>(drawn - members_.begin());
     }
-    return members_[last_].entry->kind->info;
+    return *members_[last_].entry;
   }
 
  private:
@@ -74,11 +74,12 @@ class Mix {
   size_t last_ = 0;
 };
 
-void propose_until_stuck(Proposer& proposer, Mix mix, const Log& log) {
+void propose_until_stuck(Proposer& proposer, Mix mix, const Log& log, std::vector<size_t>* proposers) {
   for (uint32_t idle = 1; !mix.empty() && idle < kPatience && proposer.has_steps_left() && proposer.has_room(1);) {
     const int steps = log.transformation_size();
-    const KindInfo& info = mix.next(proposer.random, idle == 0);
-    for (uint32_t burst = proposer.random.between(1, 3); burst > 0; --burst) proposer.run(info.propose);
+    const RegisteredKind& entry = mix.next(proposer.random, idle == 0);
+    for (uint32_t burst = proposer.random.between(1, 3); burst > 0; --burst) proposer.run(entry.kind->info.propose);
+    if (proposers != nullptr) proposers->resize(static_cast<size_t>(log.transformation_size()), entry.index());
     idle = log.transformation_size() == steps ? idle + 1 : 0;
   }
 }
@@ -100,8 +101,9 @@ Variant generate(const Original& original, const GenerateOptions& options) {
   const ProposerOptions proposer_options{options.inexact_floats, options.mix_signedness, options.classic,
                                          options.donors, options.features};
   Proposer proposer(state, random, variant.log, proposer_options, steps, max_size);
-  propose_until_stuck(proposer, Mix(options, random, options.all_proposers), variant.log);
-  if (proposer.has_steps_left()) propose_until_stuck(proposer, Mix(options, random, true), variant.log);
+  propose_until_stuck(proposer, Mix(options, random, options.all_proposers), variant.log, options.proposers);
+  if (proposer.has_steps_left())
+    propose_until_stuck(proposer, Mix(options, random, true), variant.log, options.proposers);
 
   *variant.log.mutable_provenance() = original.provenance();
   variant.log.mutable_provenance()->set_seed(options.seed);

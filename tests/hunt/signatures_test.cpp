@@ -17,7 +17,7 @@ std::string crash_signature(std::vector<std::string> frames, const std::string& 
   Observation seen;
   seen.frames = std::move(frames);
   seen.log = log;
-  judge_crash(seen, "SIGSEGV");
+  judge_crash(seen, hunt::sorts::command(), hunt::telling_line(seen.log), "SIGSEGV");
   return seen.signature;
 }
 
@@ -34,7 +34,7 @@ TEST(Signatures, MessagesLoseTheirParticulars) {
 Observation rejection(const std::string& log) {
   Observation seen;
   seen.log = log;
-  judge_rejection(seen, "exit status 1");
+  judge_rejection(seen, hunt::sorts::command(), hunt::telling_line(seen.log), "exit status 1");
   return seen;
 }
 

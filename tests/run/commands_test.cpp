@@ -76,8 +76,9 @@ TEST_F(RunCommandsTest, ExitStatusesTellTheAnswer) {
 
 TEST_F(RunCommandsTest, MistakesGetOneLine) {
   const std::string module = storing("a.spv", "n = 1");
-  EXPECT_EQ(morph({"run", module, "--on", "gpu"}),
-            "1 spirv-morph: --on takes interpreter, vulkan or vulkan=MANIFEST, not 'gpu'\n");
+  EXPECT_EQ(
+      morph({"run", module, "--on", "gpu"}),
+      "1 spirv-morph: --on takes interpreter, vulkan, vulkan=MANIFEST or a driver's name such as radv, not 'gpu'\n");
   EXPECT_EQ(morph({"run", module, "--dump", module}),
             fmt::format("1 spirv-morph: {}: it would replace the module\n", module));
   EXPECT_EQ(morph({"compare", storing("b.spv", "n = 1"), module, "--save-inputs", module}),

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "base/error.h"
+#include "engine/donor_files.h"
 #include "hunt/targets/originals.h"
 #include "hunt/text/text.h"
 
@@ -27,11 +28,13 @@ std::optional<ComparedTally> compared_in(const OriginalTrial& trial) {
 
 }  // namespace
 
+Path bundled_kernel_folder() { return data_folder() / "kernels"; }
+
 Corpus::Corpus(const std::vector<Path>& places, ValidatorSettings validator, uint32_t size)
     : validator_(std::move(validator)), size_(size) {
-  for (const Path& path : shader_files(places)) {
-    entries_.emplace_back().path = path;
-    if (std::ranges::count(places, path) != 0) read_shader_file(path, validator_, size_);
+  for (const ShaderSource& source : shader_sources(places)) {
+    entries_.emplace_back(source);
+    if (std::ranges::count(places, source.name()) != 0) read_shader_file(source, validator_, size_);
   }
 }
 
@@ -42,11 +45,14 @@ const Corpus::Fitness& Corpus::fitness_of(Entry& entry, Target& target, Ledger& 
   std::optional<ShaderFile> file;
   OriginalTrial trial;
   try {
-    file = read_shader_file(entry.path, validator_, size_);
+    file = read_shader_file(entry.source, validator_, size_);
   } catch (const Error& error) {
-    trial.set_aside_because = replaced(error.what(), entry.path.string() + ": ", "");
+    trial.set_aside_because = replaced(error.what(), entry.source.name().string() + ": ", "");
   }
-  if (file) {
+  if (file && !target.takes(file->original.state.module)) {
+    trial.set_aside_because =
+        target.spec().takes_only_kernels() ? "the target takes only kernels" : "the target takes no kernels";
+  } else if (file) {
     for (const std::string& warning : entry.input_sets.empty() ? file->warnings : std::vector<std::string>()) {
       fmt::print(stderr, "Warning: {}: {}\n", printable(file->basis.name), printable(warning));
     }
@@ -55,7 +61,7 @@ const Corpus::Fitness& Corpus::fitness_of(Entry& entry, Target& target, Ledger& 
   }
   const Fitness& fitness = entry.fitness[name] = {trial.run.baseline, trial.usable_sets};
   ledger.update([&](Tallies& tallies) {
-    const std::string shader = printable(entry.path.string());
+    const std::string shader = printable(entry.source.name().string());
     TargetTally& tally = tallies.targets[name];
     tally.set_aside.erase(shader);
     tally.compared.erase(shader);
@@ -72,7 +78,7 @@ std::shared_ptr<const Shader> Corpus::shader_of(Entry& entry, size_t input_set) 
   if (const auto kept = entry.kept.find(input_set); kept != entry.kept.end()) return kept->second;
   std::shared_ptr<const Shader> shader;
   try {
-    const ShaderFile file = read_shader_file(entry.path, validator_, size_);
+    const ShaderFile file = read_shader_file(entry.source, validator_, size_);
     shader = std::make_shared<Shader>(with_run_facts(shader_on(file, entry.input_sets[input_set])));
   } catch (const Error&) {
     // The file has gone since it was first read.
@@ -87,7 +93,11 @@ std::shared_ptr<const Shader> Corpus::shader_of(Entry& entry, size_t input_set) 
 
 std::optional<Corpus::Ready> Corpus::draw(Target& target, Random& random, Ledger& ledger, const OnFailure& on_failure) {
   std::vector<Entry*> left;
-  for (Entry& entry : entries_) left.push_back(&entry);
+  static const std::array<Path, 2> bundled = {bundled_shader_folder(), bundled_kernel_folder()};
+  const Path& bundled_for_others = bundled[target.spec().takes_only_kernels() ? 0 : 1];
+  for (Entry& entry : entries_) {
+    if (!entry.source.path.native().starts_with(bundled_for_others.native())) left.push_back(&entry);
+  }
   std::optional<Ready> ready;
   while (!left.empty()) {
     std::swap(left[random.below(left.size())], left.back());

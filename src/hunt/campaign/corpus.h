@@ -11,6 +11,9 @@
 
 namespace morph::hunt {
 
+// For compilers of OpenCL.
+Path bundled_kernel_folder();
+
 // The originals. Each is read, and tried on a target with all its sets of inputs, when a job first draws it.
 class Corpus {
  public:
@@ -36,7 +39,9 @@ class Corpus {
     std::vector<size_t> input_sets;
   };
   struct Entry {
-    Path path;
+    explicit Entry(ShaderSource from) : source(std::move(from)) {}
+
+    ShaderSource source;
     std::mutex mutex;
     std::vector<run::Style> input_sets;
     // By target.

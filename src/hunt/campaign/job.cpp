@@ -99,7 +99,7 @@ class Job {
     const Stopwatch watch;
     Target& target = target_for(options_.targets[turn.target]);
     Random random(~turn.seed);
-    if (options_.invents && random.percent(kInventedPercent)) {
+    if (options_.invents && !target.spec().takes_only_kernels() && random.percent(kInventedPercent)) {
       take_invented(turn, target, random);
     } else {
       const auto ready =
@@ -133,15 +133,23 @@ class Job {
     generation.features = within(options_.validator.target_env, target.features(*ready.shader));
     if (!generation.steps) generation.steps = drawn_steps(random, target.spec());
     Steering steering = ledger_.steering(target.spec().name, turn.place, random);
-    if (generation.only_kinds.empty()) generation.avoided_kinds = std::move(steering.kinds);
+    Refusals& refusals = campaign_.refusals[turn.target];
+    const Flags chosen =
+        flags ? *flags : refusals.flags_for(target, *ready.shader, target.draw_flags(random, steering.passes));
+    if (generation.only_kinds.empty()) {
+      generation.avoided_kinds = joined(std::move(steering.kinds), refusals.avoided_kinds(target, chosen, random));
+    }
+    std::vector<size_t> proposers;
+    generation.proposers = &proposers;
     KindRates& rates = campaign_.kind_rates[turn.target];
     generation.kind_percents = rates.percents();
     const bool is_bound = ready.shader->with_run_facts && !generation.classic && random.coin();
     const Shader* shader = is_bound ? ready.shader->with_run_facts.get() : ready.shader.get();
     Variant variant = generate(shader->original, generation);
-    const Trial trial{shader, flags ? *flags : target.draw_flags(random, steering.passes), ready.baseline};
+    const Trial trial{shader, chosen, ready.baseline};
     Observation seen = target.test(variant.words, trial);
     count_kinds(variant.log);
+    refusals.learn(target, trial, variant, proposers, seen);
     // A driver shows no output to learn from.
     if (ready.baseline.wrote_spirv) rates.learn(variant, seen);
     follow_up(target, {turn, trial, std::move(variant), std::move(seen), ready.shader});

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "hunt/targets/spirv_opt.h"
 #include "run/subject.h"
 #include "spirv/environment.h"
 
@@ -12,6 +11,8 @@ namespace {
 constexpr size_t kInventedDonors = 1U << 16;
 // A larger function is never donated.
 constexpr uint32_t kDonorInstructions = 200;
+constexpr uint32_t kLeastHuntedInstructions = 30;
+constexpr uint64_t kMostDraws = 12;
 
 bool is_added_by_steps(const invent::FeatureRow& row) {
   return row.capability && std::ranges::count(kAddableCapabilities, *row.capability) != 0;
@@ -38,7 +39,7 @@ invent::Allowed allowed_for(const TargetSpec& spec, const Features& features) {
   invent::Allowed allowed;
   if (features.highest_version != 0) allowed.highest_version = features.highest_version;
   const bool is_told_all = features.capabilities.size() >= kAddableCapabilities.size();
-  const bool is_known = spec.allow.empty() && spec.type != TargetType::Command;
+  const bool is_known = spec.allow.empty() && spec.sort != &sorts::command();
   for (const invent::FeatureRow& row : invent::kFeatures) {
     const bool is_listed = row.capability && std::ranges::count(features.capabilities, *row.capability) != 0;
     const bool is_tried = row.sort == invent::FeatureRow::Sort::Optional && (is_known || is_told_all);
@@ -52,7 +53,7 @@ invent::Allowed allowed_for(const TargetSpec& spec, const Features& features) {
       allowed.features.set(feature, false);
     }
   }
-  allowed.features.set(BeforeLegalisation, is_known && spec.type == TargetType::SpirvOpt && spec.flags.empty());
+  allowed.features.set(BeforeLegalisation, is_known && !spec.sort->legalising_flag.empty() && spec.flags.empty());
   return allowed;
 }
 
@@ -66,17 +67,48 @@ invent::Allowed Inventions::allowed_in(invent::Stage stage, Target& target, cons
   return allowed.emplace(found);
 }
 
-InventedTest Inventions::test(Target& target, uint64_t seed, const ValidatorSettings& validator, Flags flags) {
+InstructionRisks& Inventions::risks_for(const Target& target, const Flags& flags) {
+  const std::scoped_lock lock(mutex_);
+  return risks_[pipeline_of(target, flags)];
+}
+
+// Inventing costs far less than a test, so a shader that is likely to be refused gives way to another.
+invent::Invention Inventions::draw(Target& target, uint64_t& seed, const ValidatorSettings& validator,
+                                   const InstructionRisks& risks) {
+  const InstructionRisks& common = risks_for(target, target.usual_flags());
   Random random(seed);
-  const invent::Stage stage = rates_.draw_stage(random);
-  invent::Invention invention = invent::invent({.seed = seed,
-                                                .allowed = allowed_in(stage, target, validator),
-                                                .stage = stage,
-                                                .instructions = draw_size(random, target.spec()),
-                                                .feature_percents = rates_.percents()});
+  std::optional<invent::Invention> best;
+  double best_chance = 0;
+  for (uint64_t draw = 0, next = seed; draw < kMostDraws; ++draw, next = random.next() >> 16) {
+    const invent::Stage stage = rates_.draw_stage(random);
+    const uint32_t size = draw_size(random, target.spec());
+    invent::Invention invention = invent::invent({.seed = next,
+                                                  .allowed = allowed_in(stage, target, validator),
+                                                  .stage = stage,
+                                                  // A smaller one has less to refuse.
+                                                  .instructions = std::max(size >> draw / 3, kLeastHuntedInstructions),
+                                                  .feature_percents = rates_.percents()});
+    const std::vector<uint64_t> usages = usages_in(Module(invention.words));
+    const double chance = std::min(common.chance_to_go_through(usages), risks.chance_to_go_through(usages));
+    const bool is_taken = random.below(1000) < 1000 * chance * chance;
+    if (is_taken || !best || chance > best_chance) {
+      best = std::move(invention);
+      best_chance = chance;
+      seed = next;
+    }
+    if (is_taken) break;
+  }
+  return std::move(*best);
+}
+
+InventedTest Inventions::test(Target& target, uint64_t seed, const ValidatorSettings& validator, Flags flags) {
+  InstructionRisks& risks = risks_for(target, flags);
+  invent::Invention invention = draw(target, seed, validator, risks);
+  const invent::Stage stage = invention.stage;
   const invent::FeatureSet used = invention.features;
   const bool is_legal = !used.has(invent::Feature::BeforeLegalisation);
-  if (!is_legal && (flags.empty() || flags[0] != kLegaliseFlag)) flags.insert(flags.begin(), kLegaliseFlag);
+  const std::string legalise(target.spec().sort->legalising_flag);
+  if (!is_legal && (flags.empty() || flags[0] != legalise)) flags.insert(flags.begin(), legalise);
 
   InventedTest test{std::make_shared<Shader>(shader_from(std::move(invention), seed)), std::move(flags)};
   const Original& original = test.shader->original;
@@ -88,11 +120,13 @@ InventedTest Inventions::test(Target& target, uint64_t seed, const ValidatorSett
     // With nothing that went through to compare it with, a tool further on may merely lack a feature.
     test.seen = target.test(original.words, {test.shader.get(), test.flags});
   }
-  if (test.seen.verdict == Verdict::Rejected) test.seen.conclude(Verdict::None, "unsupported: " + test.seen.detail);
+  if (test.seen.verdict == Verdict::Rejected) test.seen.conclude_unsupported("unsupported: " + test.seen.detail);
   const bool went_through = test.seen.verdict == Verdict::Fine;
   test.baseline = {went_through ? test.seen.cpu_seconds : 0, !test.seen.output.empty()};
   test.takes_steps = went_through && is_legal;
   rates_.learn(stage, used, went_through);
+  const std::vector<uint64_t> usages = usages_in(original.state.module);
+  if (went_through || test.seen.is_failure() || test.seen.is_unsupported) risks.learn(usages, went_through);
   return test;
 }
 

@@ -2,6 +2,7 @@
 
 #include "engine/replay.h"
 #include "hunt/invented/feature_rates.h"
+#include "hunt/invented/instruction_risks.h"
 #include "hunt/targets/target.h"
 #include "kinds/donors.h"
 
@@ -35,9 +36,14 @@ class Inventions {
 
  private:
   invent::Allowed allowed_in(invent::Stage stage, Target& target, const ValidatorSettings& validator);
+  invent::Invention draw(Target& target, uint64_t& seed, const ValidatorSettings& validator,
+                         const InstructionRisks& risks);
+  InstructionRisks& risks_for(const Target& target, const Flags& flags);
 
   FeatureRates rates_;
   std::mutex mutex_;
+  // By pipeline.
+  std::map<Flags, InstructionRisks> risks_;
   // By stage.
   std::array<std::optional<invent::Allowed>, 3> allowed_;
 };

@@ -51,7 +51,7 @@ std::string file_links(const Path& folder, const Finding& finding) {
   std::string links;
   for (const char* name :
        {"issue.md", "reproduce.sh", "reduced.spvasm", "reduced.inputs.json", "reduced.amber", "variant.spvasm",
-        "original.spvasm", "output.spvasm", "output.glsl", "variant.amber", "inputs.json"}) {
+        "original.spvasm", "output.spvasm", "output.glsl", "output.wgsl", "variant.amber", "inputs.json"}) {
     if (std::error_code missing; !std::filesystem::exists(folder / name, missing)) continue;
     links += fmt::format(R"(<a href="{}">{}</a>)", escaped((finding.place() / name).string()), name);
   }

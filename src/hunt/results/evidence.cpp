@@ -44,7 +44,9 @@ void write_run(const std::string& prefix, const Shader& shader, const Observatio
 
 void write_output(const std::string& prefix, const Observation& seen) {
   if (!seen.log.empty()) write_file(prefix + "output.log", seen.log);
-  if (!seen.glsl.empty()) write_file(prefix + "output.glsl", seen.glsl);
+  if (!seen.text.content.empty()) {
+    write_file(prefix + (seen.text.extension == ".wgsl" ? "output.wgsl" : "output.glsl"), seen.text.content);
+  }
   if (!seen.output.empty()) write_both_forms(prefix + "output", seen.output);
 }
 

@@ -42,7 +42,7 @@ struct Finding : Symptom {
 
   // Its folder's name.
   std::string name;
-  TargetSpec target;
+  TargetSpec target = self_target();
   std::string detail;
   std::vector<std::string> frames;
   // The fewest that show it, and the last of those passes.
@@ -79,11 +79,11 @@ struct Finding : Symptom {
   std::string known_as;
   std::string listed_as;
 
-  bool is_own_bug() const { return target.type == TargetType::Self; }
+  bool is_own_bug() const { return target.is_self(); }
   // As a new bug in a target.
   bool counts() const { return !is_own_bug() && known_as.empty(); }
   // Whether a module shows it only by being run, and so must have a defined result.
-  bool needs_running() const { return verdict == Verdict::WrongResult || target.type == TargetType::Vulkan; }
+  bool needs_running() const { return verdict == Verdict::WrongResult || target.runs_shaders(); }
   // Lower is more urgent.
   int rank() const {
     return verdict == Verdict::WrongResult ? (needs_unusual_pass ? 1 : 0) : (needs_unusual_pass ? 3 : 2);

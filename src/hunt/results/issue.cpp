@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "hunt/results/evidence.h"
+#include "hunt/targets/locators.h"
 #include "hunt/text/text.h"
 
 namespace morph::hunt {
@@ -47,7 +48,7 @@ std::string the_module(const Path& folder, const Finding& finding) {
 
 std::string how_to_reproduce(const Path& folder, const Finding& finding) {
   std::string lines;
-  for (const auto& [name, value] : finding.target.environment)
+  for (const auto& [name, value] : environment_of(finding.target))
     lines += fmt::format("export {}\n", shell_word(fmt::format("{}={}", name, value)));
   for (const std::string& command : finding.reduced ? finding.reduced->commands : finding.commands)
     lines += command + "\n";
@@ -77,7 +78,6 @@ std::string account_of_failure(const Finding& finding) {
     return "These steps should keep a shader valid and its result the same, and do not. This is a bug in spirv-morph, "
            "not in a target.";
   }
-  const bool is_cross = finding.target.type == TargetType::SpirvCross;
   if (finding.is_exhaustion() && finding.reduced) {
     return fmt::format(
         "It passes a limit on a small module that passes spirv-val. A whole shader takes {:.0f} ms of CPU time.",
@@ -91,14 +91,13 @@ std::string account_of_failure(const Finding& finding) {
   if (finding.verdict == Verdict::Crash) return "It crashes on a module that passes spirv-val.";
   if (finding.verdict == Verdict::Rejected) return "It fails on a module that passes spirv-val.";
   if (finding.verdict == Verdict::InvalidOutput) {
-    return fmt::format("The input passes spirv-val, but {} rejects the output.", is_cross ? "glslang" : "spirv-val");
+    return "The input passes spirv-val, but the output is invalid.";
   }
-  const char* route = finding.target.is_driver() ? "The driver"
-                      : is_cross                 ? "The GLSL, compiled by glslang and run in that interpreter,"
-                                                 : "The compiler's output, run in that interpreter,";
+  const char* route =
+      finding.target.is_driver() ? "The driver" : "The SPIR-V that the commands below give, run in that interpreter,";
   return fmt::format(
       "The module passes spirv-val and has a defined result in spirv-morph's reference interpreter. {} gives another. "
-      "Only values that Vulkan pins down exactly are compared.",
+      "Values are compared only as closely as Vulkan pins them down.",
       route);
 }
 
@@ -116,9 +115,8 @@ std::string account_of(const Finding& finding) {
 }
 
 void write_issue(const Path& folder, const Finding& finding) {
-  const std::string_view product = finding.target.is_driver() || finding.target.type == TargetType::Command
-                                       ? finding.target.name
-                                       : finding.target.type_name();
+  const TargetSort& sort = *finding.target.sort;
+  const std::string_view product = sort.locator == &kProgram ? sort.name : finding.target.name;
   write_file(
       folder / "issue.md",
       printable(fmt::format("# {}: {}\n\n{}\n\n{}{}{}## Versions\n\n{}", product, finding.title(), account_of(finding),

@@ -18,7 +18,9 @@ constexpr uint32_t kReproducerPictureSize = 8;
 
 TargetSpec reproducer_target(const nlohmann::json& record) {
   TargetSpec spec = target_of_sort(record.at("target"));
-  if (spec.is_driver() && !record.contains("name")) spec.name += "-" + record.at("driver").get<std::string>();
+  spec.device = record.value("device", "");
+  if (spec.sort->locator == &kManifest && !record.contains("name"))
+    spec.name += "-" + record.at("driver").get<std::string>();
   spec.name = record.value("name", spec.name);
   spec.version = record.value("version", "");
   require_safe_name(spec.name);
@@ -54,7 +56,7 @@ Finding read_reproducer(const Path& folder) {
   return read_record(folder / kReproducerRecord, [](const nlohmann::json& record, Finding& finding) {
     finding.target = reproducer_target(record);
     finding.flags = record.value("flags", Flags());
-    const bool has_passes = finding.target.type == TargetType::SpirvOpt && !finding.flags.empty();
+    const bool has_passes = finding.target.sort == &sorts::spirv_opt() && !finding.flags.empty();
     finding.pass = record.value("pass", has_passes ? pass_name(finding.flags.back()) : "");
     finding.kinds = record.value("kinds", finding.kinds);
     std::ranges::sort(finding.kinds);
@@ -81,18 +83,20 @@ void write_reproducer(const Path& folder, const Finding& finding, const Path& so
   }
   ValidatorSettings validator = admitting(module, stored.shader.original.validator);
   const std::string environment = std::exchange(validator.target_env, "");
-  const nlohmann::ordered_json record = {{"format_version", kResultsFormatVersion},
-                                         {"target", finding.target.type_name()},
-                                         {"name", finding.target.name},
-                                         {"version", finding.target.version},
-                                         {"flags", reduced && finding.reduced ? finding.reduced->flags : finding.flags},
-                                         {"pass", finding.pass},
-                                         {"stale_after", stale_after(finding)},
-                                         {"verdict", verdict_name(finding.verdict)},
-                                         {"detail", finding.shortest_detail()},
-                                         {"kinds", finding.kinds},
-                                         {"target_env", environment},
-                                         {"validator_flags", validator.arguments()}};
+  const nlohmann::ordered_json record = {
+      {"format_version", kResultsFormatVersion},
+      {"target", finding.target.sort->name},
+      {"name", finding.target.name},
+      {"device", finding.target.sort->locator == &kShimmedManifest ? finding.target.device : ""},
+      {"version", finding.target.version},
+      {"flags", reduced && finding.reduced ? finding.reduced->flags : finding.flags},
+      {"pass", finding.pass},
+      {"stale_after", stale_after(finding)},
+      {"verdict", verdict_name(finding.verdict)},
+      {"detail", finding.shortest_detail()},
+      {"kinds", finding.kinds},
+      {"target_env", environment},
+      {"validator_flags", validator.arguments()}};
   write_file(folder / kReproducerRecord, record.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");
 }
 

@@ -1,6 +1,6 @@
 #include "hunt/results/script.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "hunt/text/messages.h"
 #include "hunt/text/text.h"
@@ -24,11 +24,21 @@ std::string opening(const std::vector<Recipe::Program>& programs, std::string_vi
 }
 
 // What the target prints each time that the bug shows, in any build.
-std::string phrase_of(const Observation& seen) {
-  const std::string message = telling_line(seen.log);
+std::string phrase_of(const Observation& seen, const TargetSort& sort) {
+  const std::string message = sort.message_in(seen.log);
   if (const auto location = source_location(message)) return location->file;
   const std::string steady = fixed_phrase(seen.signature);
-  return message.find(steady) != std::string::npos ? steady : fixed_phrase(generalised(message));
+  for (const std::string& phrase : {steady, fixed_phrase(generalised(message))}) {
+    if (seen.log.find(phrase) != std::string::npos && message.find(phrase) != std::string::npos) return phrase;
+  }
+  return "";
+}
+
+// A crash may come in a later call, which reads what the first wrote.
+std::vector<std::string> commands_up_to_failure(const Observation& seen, const Recipe& recipe) {
+  const bool is_about_output = seen.verdict == Verdict::InvalidOutput || seen.verdict == Verdict::WrongResult;
+  return is_about_output || !seen.text.extension.empty() ? joined({recipe.compile}, recipe.checks)
+                                                         : Flags{recipe.compile};
 }
 
 std::string final_check(const Evidence& evidence) {
@@ -36,9 +46,9 @@ std::string final_check(const Evidence& evidence) {
   if (seen.verdict == Verdict::InvalidOutput) {
     // From 126 up, the check itself did not run.
     return fmt::format("[ $status = 0 ] || exit 1\n{}\nstatus=$?\n[ $status -ge 1 ] && [ $status -lt 126 ]\n",
-                       evidence.recipe.check);
+                       fmt::join(evidence.recipe.checks, " &&\n"));
   }
-  const std::string phrase = phrase_of(seen);
+  const std::string phrase = phrase_of(seen, *evidence.finding.target.sort);
   // A shell's own words for a signal depend on the shell.
   const bool needs_phrase = !phrase.empty() && seen.exit_status < 128;
   return fmt::format("[ $status = {} ]{}\n", seen.exit_status,
@@ -56,7 +66,10 @@ ulimit -c 0
   for (const auto& [name, value] : target.environment)
     text += fmt::format("export {}\n", shell_word(fmt::format("{}={}", name, value)));
   if (!target.folder.empty()) text += fmt::format("cd {} 2>/dev/null\n", shell_word(target.folder));
-  return text + fmt::format("(\n{}\n) >\"$work/log\" 2>&1\nstatus=$?\ncat \"$work/log\"\n", evidence.recipe.compile) +
+  const std::vector<std::string> lines = commands_up_to_failure(evidence.seen, evidence.recipe);
+  const std::string commands =
+      evidence.seen.verdict == Verdict::InvalidOutput ? lines[0] : fmt::format("{}", fmt::join(lines, " &&\n"));
+  return text + fmt::format("(\n{}\n) >\"$work/log\" 2>&1\nstatus=$?\ncat \"$work/log\"\n", commands) +
          final_check(evidence);
 }
 
@@ -65,20 +78,18 @@ std::string rechecking_script(const Evidence& evidence) {
       {"spirv-morph", "SPIRV_MORPH", std::filesystem::read_symlink("/proc/self/exe")}};
   const TargetSpec& target = evidence.finding.target;
   std::string choice;
-  if (target.type == TargetType::SpirvOpt || target.type == TargetType::SpirvCross) {
+  if (target.sort->locator == &kProgram && !evidence.recipe.programs.empty()) {
     programs.push_back(evidence.recipe.programs[0]);
-    choice = fmt::format("[ $# != 0 ] || set -- --target \"{}=${}\"\n", target.type_name(), programs[1].variable);
+    choice = fmt::format("[ $# != 0 ] || set -- --target \"{}=${}\"\n", target.sort->name, programs[1].variable);
   }
   return opening(programs, "[--target TARGET]") + choice + "\"$SPIRV_MORPH\" recheck \"$here\" \"$@\"\n[ $? = 2 ]\n";
 }
 
 }  // namespace
 
-std::vector<std::string> plain_commands(const Symptom& symptom, const Recipe& recipe, std::string_view module) {
+std::vector<std::string> plain_commands(const Observation& seen, const Recipe& recipe, std::string_view module) {
   if (recipe.compile.empty()) return {};
-  std::vector<std::string> lines = {recipe.compile};
-  const bool is_about_output = symptom.verdict == Verdict::InvalidOutput || symptom.verdict == Verdict::WrongResult;
-  if (is_about_output && !recipe.check.empty()) lines.push_back(recipe.check);
+  std::vector<std::string> lines = commands_up_to_failure(seen, recipe);
   for (std::string& line : lines) {
     line = replaced(replaced(line, "\"$MORPH_OUT\".", "out."), "\"$MORPH_OUT\"", "out.spv");
     line = replaced(line, "\"$MORPH_IN\"", module);

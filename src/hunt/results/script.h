@@ -5,7 +5,7 @@
 namespace morph::hunt {
 
 // The recipe as a maintainer would type it in the finding's folder.
-std::vector<std::string> plain_commands(const Symptom& symptom, const Recipe& recipe, std::string_view module);
+std::vector<std::string> plain_commands(const Observation& seen, const Recipe& recipe, std::string_view module);
 
 // reproduce.sh.
 std::string reproducing_script(const Evidence& evidence);

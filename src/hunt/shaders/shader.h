@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "engine/original.h"
+#include "hunt/shaders/sources.h"
 #include "run/input_sets.h"
 
 namespace morph::hunt {
@@ -30,12 +30,8 @@ struct ShaderFile {
   std::vector<std::string> warnings;
 };
 
-// The shaders among and below `places`, in order. Throws Error for a place that is missing or holds none.
-std::vector<Path> shader_files(const std::vector<Path>& places);
-
-// SPIR-V, assembly or GLSL, with the facts and inputs beside it. `size` is the framebuffer's side for made-up inputs.
-// Throws Error.
-ShaderFile read_shader_file(const Path& path, const ValidatorSettings& settings, uint32_t size);
+// With the facts and inputs beside it. `size` is the framebuffer's side for made-up inputs. Throws Error.
+ShaderFile read_shader_file(const ShaderSource& source, const ValidatorSettings& settings, uint32_t size);
 // At least one.
 std::vector<run::Style> input_sets_of(const ShaderFile& file, size_t most = SIZE_MAX);
 Shader shader_on(const ShaderFile& file, const run::Style& input_set);

@@ -72,12 +72,21 @@ void require_free_space(const Path& folder) {
 
 }  // namespace
 
-ValidatorSettings Compiler::validator_for(const Words& module, const Trial& trial) {
-  return admitting(module, trial.shader->original.validator);
+Path Compiler::validator() const { return run::find_program("spirv-val").value_or("spirv-val"); }
+
+void Compiler::write_input(const Words& module) const { write_file(input_path(), bytes_of(module)); }
+
+Flags Compiler::own_command(const Flags& arguments) const {
+  return joined(joined(spec().launcher, {spec().location}), arguments);
 }
 
-run::ProcessResult Compiler::run_with_stack(const std::vector<std::string>& argv, const Trial& trial,
-                                            run::Environment environment) {
+ValidatorSettings Compiler::settings_for_output(const Words& module, const Trial& trial, const Words& output) const {
+  const ValidatorSettings settings = admitting(module, trial.shader->original.validator);
+  const bool may_be_later = !spec().sort->keeps_form && output.size() >= kHeaderWords && output[1] <= kNewestVersion;
+  return may_be_later ? admitting(output, settings) : settings;
+}
+
+run::ProcessResult Compiler::run_with_stack(const Flags& argv, const Trial& trial, run::Environment environment) {
   if (stack_printer_.get() >= 0) {
     // By this name, since the loader would split a path at its spaces.
     append_to_variable(environment, "LD_PRELOAD", fmt::format("/proc/{}/fd/{}", getpid(), stack_printer_.get()));
@@ -91,9 +100,7 @@ run::ProcessResult Compiler::run_with_stack(const std::vector<std::string>& argv
   return stack_printer_.get() < 0 ? end : run_with_stack(argv, trial, environment);
 }
 
-Observation Compiler::compile(const Words& module, const std::vector<std::string>& argv, const Trial& trial,
-                              run::Environment environment) {
-  write_file(input_path(), bytes_of(module));
+Observation Compiler::compile(const Flags& argv, const Trial& trial, run::Environment environment) {
   environment.insert(spec().environment.begin(), spec().environment.end());
   const run::ProcessResult end = run_with_stack(argv, trial, environment);
   Observation seen;
@@ -103,23 +110,25 @@ Observation Compiler::compile(const Words& module, const std::vector<std::string
   require_free_space(scratch());
   if (end.succeeded()) return seen;
   if (seen.log.empty()) seen.log = end.out;
+  const TargetSort& sort = *spec().sort;
+  const std::string message = sort.message_in(seen.log);
   if (end.end != ProcessEnd::Exited && end.end != ProcessEnd::Signalled) {
     judge_exhaustion(seen, end.end, limits(trial));
   } else if (reports_own_crash(seen.log)) {
     seen.frames = sanitiser_frames(seen.log);
-    judge_crash(seen, "a failed check");
+    judge_crash(seen, sort, message, "a failed check");
   } else if (is_fault(seen.exit_status)) {
     seen.frames = run::run_that_died(end, {}).frames;
     name_private_frames(seen.frames, end.err, symbols_);
     // A compiler does not run what it generates, so such a frame comes from a wild jump.
     std::ranges::replace(seen.frames, std::string(run::kGeneratedCode), std::string(kUnknownAddress));
-    judge_crash(seen, run::signal_name(seen.exit_status - kShellSignalBase));
+    judge_crash(seen, sort, message, run::signal_name(seen.exit_status - kShellSignalBase));
   } else if (seen.exit_status == kCannotExecute || seen.exit_status == kCommandNotFound) {
     seen.conclude(Verdict::None, fmt::format("{}: {}", kNotStarted, telling_line(seen.log)));
   } else if (seen.exit_status >= kFirstWrapperStatus && seen.exit_status <= kShellSignalBase + SIGSYS) {
     seen.conclude(Verdict::None, fmt::format("stopped ({}) {}", end.describe_end(), telling_line(seen.log)));
   } else {
-    judge_rejection(seen, end.describe_end());
+    judge_rejection(seen, sort, message, end.describe_end());
   }
   return seen;
 }
@@ -134,22 +143,22 @@ bool Compiler::read_output(Observation& seen) const {
   return true;
 }
 
-void Compiler::check_output(Observation& seen, const Words& module, const Trial& trial) {
+void Compiler::check_output(Observation& seen, const Words& module, const Trial& trial) const {
   if (!trial.seeks(Verdict::InvalidOutput) && !trial.seeks(Verdict::WrongResult)) return;
   if (seen.output.empty()) {
     seen.conclude(Verdict::InvalidOutput, "it wrote no SPIR-V", "it wrote no SPIR-V");
-  } else if (const auto error = validation_error(seen.output, validator_for(module, trial))) {
+  } else if (const auto error = validation_error(seen.output, settings_for_output(module, trial, seen.output))) {
     seen.conclude(Verdict::InvalidOutput, *error, generalised(*error));
   } else if (trial.seeks(Verdict::WrongResult)) {
+    seen.form = spec().sort->keeps_form ? Form::Kept : Form::Translated;
     judge_output(seen, module, *trial.shader);
   }
 }
 
-Recipe Compiler::validating_recipe(const Words& module, const Trial& trial, const Path& spirv_val) {
-  const Path path = spirv_val.empty() ? run::find_program("spirv-val").value_or("spirv-val") : spirv_val;
-  return {{{"spirv-val", "SPIRV_VAL", path}},
-          "",
-          fmt::format(R"("$SPIRV_VAL" {} "$MORPH_OUT")", shell_words(validator_for(module, trial).arguments()))};
+void Compiler::add_validation(Recipe& recipe, const Words& module, const Trial& trial, const Words& output) const {
+  recipe.programs.push_back({"spirv-val", "SPIRV_VAL", validator()});
+  recipe.add(fmt::format(R"("$SPIRV_VAL" {} "$MORPH_OUT")",
+                         shell_words(settings_for_output(module, trial, output).arguments())));
 }
 
 }  // namespace morph::hunt

@@ -5,33 +5,45 @@
 
 namespace morph::hunt {
 
-// A target that is a program, which reads a file and may write one.
+// A target that is a program. It follows the route that its sort gives.
 class Compiler : public Target {
  public:
-  using Target::Target;
+  Compiler(const TargetSpec& spec, const Path& scratch, const std::atomic<bool>& cancel);
+
+  Recipe recipe(const Words& module, const Trial& trial, const Words& output) const override;
 
  protected:
+  Observation observe(const Words& module, const Trial& trial) override;
+  Flags random_flags(Random& random, const std::vector<std::string>& avoided_passes) const override;
+  virtual Route route(const Words& module, const Trial& trial) const;
+  // The spirv-val that judges its output. By default, the one that find_program gives.
+  virtual Path validator() const;
+
   Path input_path() const { return scratch() / "variant.spv"; }
   Path output_path() const { return scratch() / "out.spv"; }
-
-  static ValidatorSettings validator_for(const Words& module, const Trial& trial);
+  void write_input(const Words& module) const;
+  // The target's own program, behind its launcher.
+  Flags own_command(const Flags& arguments) const;
+  std::string help() const;
 
   // Fine means only that it exited with status 0.
-  Observation compile(const Words& module, const std::vector<std::string>& argv, const Trial& trial,
-                      run::Environment environment = {});
+  Observation compile(const Flags& argv, const Trial& trial, run::Environment environment = {});
 
   // Takes the SPIR-V at output_path() into the observation. Returns false if there is none.
   bool read_output(Observation& seen) const;
-  // Validates that output under the input's settings, and runs it.
-  static void check_output(Observation& seen, const Words& module, const Trial& trial);
-
-  // Validates with `spirv_val`, or else with the one that find_program gives.
-  static Recipe validating_recipe(const Words& module, const Trial& trial, const Path& spirv_val = {});
+  // Validates that output, and runs it.
+  void check_output(Observation& seen, const Words& module, const Trial& trial) const;
+  // Those of the input, and for a translator also of any later version.
+  ValidatorSettings settings_for_output(const Words& module, const Trial& trial, const Words& output = {}) const;
+  void add_validation(Recipe& recipe, const Words& module, const Trial& trial, const Words& output) const;
 
  private:
-  run::ProcessResult run_with_stack(const std::vector<std::string>& argv, const Trial& trial,
-                                    run::Environment environment);
+  Path path_of(const Call& call) const;
+  void run_later_call(Observation& seen, const Call& call, const Path& input, const Trial& trial);
+  run::ProcessResult run_with_stack(const Flags& argv, const Trial& trial, run::Environment environment);
 
+  // Those that this build has.
+  std::vector<Pipeline> pipelines_;
   // The library that prints the stack at a crash. It is left out of all runs until the first one crashes.
   run::FileDescriptor stack_printer_;
   FrameNames symbols_;

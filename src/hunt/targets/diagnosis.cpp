@@ -88,6 +88,11 @@ void pinpoint_by_location(Observation& seen, const std::string& message) {
   seen.is_pinpointed = true;
 }
 
+bool is_limit_of(const TargetSort& sort, const std::string& message) {
+  return std::ranges::any_of(sort.stated_limits,
+                             [&](std::string_view limit) { return message.find(limit) != std::string::npos; });
+}
+
 std::vector<std::string> function_names_in(const Words& module) {
   std::vector<std::string> names;
   std::vector<std::pair<Id, std::string>> debug_names;
@@ -106,8 +111,8 @@ std::vector<std::string> function_names_in(const Words& module) {
 
 }  // namespace
 
-void judge_crash(Observation& seen, const std::string& ending) {
-  const std::string message = telling_line(seen.log);
+void judge_crash(Observation& seen, const TargetSort& sort, const std::string& message, const std::string& ending) {
+  if (is_limit_of(sort, message)) return seen.conclude_unsupported("a stated limit: " + message);
   // Only as its last words: a compiler may have recovered from a shortage that it spoke of earlier.
   if (is_alarm(message) && has_whole_phrase(message, kHardLimits) && !has_whole_phrase(message, kConfessions)) {
     return seen.conclude(Verdict::None, "over a limit: " + generalised(message));
@@ -121,12 +126,11 @@ void judge_crash(Observation& seen, const std::string& ending) {
   pinpoint_by_location(seen, message);
 }
 
-void judge_rejection(Observation& seen, const std::string& ending) {
-  const std::string message = telling_line(seen.log);
+void judge_rejection(Observation& seen, const TargetSort& sort, const std::string& message, const std::string& ending) {
   const std::string general = generalised(message);
   const bool states_limit = has_whole_phrase(general, kHardLimits) || has_whole_phrase(general, kStatedLimits);
-  if (states_limit && !has_whole_phrase(general, kConfessions)) {
-    return seen.conclude(Verdict::None, "a stated limit: " + message);
+  if (is_limit_of(sort, message) || (states_limit && !has_whole_phrase(general, kConfessions))) {
+    return seen.conclude_unsupported("a stated limit: " + message);
   }
   seen.conclude(Verdict::Rejected, message.empty() ? ending : message, general.empty() ? ending : general);
   pinpoint_by_location(seen, message);

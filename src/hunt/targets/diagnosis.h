@@ -1,15 +1,15 @@
 #pragma once
 
 #include "hunt/targets/observation.h"
+#include "hunt/targets/sort.h"
 
 // What a target's crash or error comes to: no verdict, or a failure with a signature.
 namespace morph::hunt {
 
-// From its frames and log. `ending` is such as "SIGSEGV".
-void judge_crash(Observation& seen, const std::string& ending);
+// From its frames and its message. `ending` is such as "SIGSEGV".
+void judge_crash(Observation& seen, const TargetSort& sort, const std::string& message, const std::string& ending);
 
-// From its log.
-void judge_rejection(Observation& seen, const std::string& ending);
+void judge_rejection(Observation& seen, const TargetSort& sort, const std::string& message, const std::string& ending);
 
 // The only frame of a crash after a jump to where no code is.
 constexpr std::string_view kUnknownAddress = "an unknown address";

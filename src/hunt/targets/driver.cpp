@@ -2,7 +2,7 @@
 
 #include "hunt/targets/diagnosis.h"
 #include "hunt/targets/judge.h"
-#include "hunt/targets/makers.h"
+#include "hunt/targets/locators.h"
 #include "run/comparison/compare.h"
 #include "run/vulkan/needs.h"
 #include "run/vulkan/runner.h"
@@ -22,7 +22,7 @@ class DriverTarget : public Target {
  private:
   Observation observe(const Words& module, const Trial& trial) override {
     const Shader& shader = *trial.shader;
-    const bool runs = spec().type == TargetType::Vulkan;
+    const bool runs = spec().runs_shaders();
     Observation seen;
     if (!shader.original.validator.is_vulkan()) {
       seen.conclude(Verdict::None, "unsupported: it is not valid for Vulkan");
@@ -70,13 +70,15 @@ class DriverTarget : public Target {
         }
         return;
       case run::Status::Crash:
-        return judge_crash(seen, done.signal);
+        return judge_crash(seen, *spec().sort, telling_line(seen.log), done.signal);
       case run::Status::DeviceLost:
         // It says no more about the cause than a wrong result does, so it has no signature.
         return seen.conclude(Verdict::Crash, run::describe(seen.actual));
       case run::Status::Rejected:
         seen.log += seen.actual.reason + "\n";
-        return judge_rejection(seen, seen.actual.reason);
+        return judge_rejection(seen, *spec().sort, telling_line(seen.log), seen.actual.reason);
+      case run::Status::Unsupported:
+        return seen.conclude_unsupported(run::describe(seen.actual));
       case run::Status::Hang:
         return judge_exhaustion(seen, seen.cpu_seconds > limit.cpu_seconds ? End::CpuLimit : End::WallLimit, limit);
       case run::Status::OutOfMemory:
@@ -88,7 +90,7 @@ class DriverTarget : public Target {
     }
   }
 
-  run::VulkanRunner runner_{{spec().location, spec().environment}};
+  run::VulkanRunner runner_{driver_of(spec())};
 };
 
 }  // namespace

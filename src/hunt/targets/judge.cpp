@@ -3,7 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "analysis/image_values.h"
-#include "hunt/targets/makers.h"
+#include "hunt/targets/forms.h"
 #include "hunt/text/messages.h"
 #include "hunt/text/text.h"
 #include "run/comparison/compare.h"
@@ -26,10 +26,11 @@ run::Outcome interpret_variant(const Words& module, const Shader& shader,
   return run::interpret(Module(module), shader.inputs, {.subject = run::Subject::Variant, .device = device});
 }
 
-void judge_one_way(Observation& seen, const Words& module, const Shader& shader, bool flips_undefined_branches) {
-  const Module output(seen.output);
+void judge_one_way(Observation& seen, const Words& module, const Shader& shader, const Reading& reading,
+                   bool flips_undefined_branches) {
+  const Module output(reading.output);
   const auto run_output = [&](uint64_t steps_of_input) {
-    seen.actual = run::interpret(output, shader.inputs,
+    seen.actual = run::interpret(output, reading.inputs,
                                  {.fuel = kFuelMargin * std::max(steps_of_input, kLeastSteps),
                                   .subject = run::Subject::CompilerOutput,
                                   .device = run::kInterpreterDevice,
@@ -56,6 +57,49 @@ void judge_one_way(Observation& seen, const Words& module, const Shader& shader,
   } else {
     seen.conclude(Verdict::None, "the output is " + run::describe(actual));
   }
+}
+
+// Unswitching a loop may branch early on a value that only dead code made, and then neither way does any harm.
+void judge_reading(Observation& seen, const Words& module, const Shader& shader, const Reading& reading) {
+  judge_one_way(seen, module, shader, reading, false);
+  if (seen.is_failure() || !seen.actual.trace.has_undefined_branch) return;
+  judge_one_way(seen, module, shader, reading, true);
+  if (!seen.is_failure()) seen.conclude(Verdict::None, "the output branches on an undefined value, to no effect");
+}
+
+size_t distance_from_right(const Observation& seen) {
+  if (!seen.is_failure()) return 0;
+  return seen.comparison.different_bytes != 0 ? seen.comparison.different_bytes : SIZE_MAX;
+}
+
+// The output is wrong only if it is wrong in every reading. The one that comes closest is reported.
+void judge_translation(Observation& seen, const Words& module, const Shader& shader) {
+  const Readings readings = readings_of(Module(module), seen.output, shader.inputs, seen.form == Form::Renumbered);
+  std::optional<Observation> closest;
+  for (const Reading& reading : readings.all) {
+    Observation judged = seen;
+    if (reading.output != seen.output) judged.form = Form::Renumbered;
+    judge_reading(judged, module, shader, reading);
+    const bool agrees = judged.verdict == Verdict::Fine;
+    if (agrees || !closest || distance_from_right(judged) < distance_from_right(*closest)) closest = std::move(judged);
+    if (agrees) break;
+  }
+  if (closest) seen = std::move(*closest);
+  if (!closest || (seen.is_failure() && !readings.is_complete)) {
+    seen.conclude_unsupported("the output's resources cannot be matched with the input's");
+  }
+}
+
+// What the module gives once its frozen constants are at their defaults. It may be bound to its inputs, so its
+// original cannot tell.
+void judge_frozen_translation(Observation& seen, const Words& module, Shader shader, run::Inputs inputs) {
+  shader.inputs = std::move(inputs);
+  shader.expected = run::interpret_original(Module(module), shader.inputs);
+  if (shader.expected.status != run::Status::Result) {
+    return seen.conclude(Verdict::None, "it fixes specialisation constants at defaults that give no result");
+  }
+  seen.expected = shader.expected;
+  judge_translation(seen, module, shader);
 }
 
 class SelfTarget : public Target {
@@ -110,13 +154,12 @@ bool needs_iterations(const Words& module, const Shader& shader, uint64_t count)
              Agreement::Same;
 }
 
-// Unswitching a loop may branch early on a value that only dead code made, and then neither way does any harm.
 void judge_output(Observation& seen, const Words& module, const Shader& shader) {
   if (!shader.is_judged()) return;
-  judge_one_way(seen, module, shader, false);
-  if (seen.is_failure() || !seen.actual.trace.has_undefined_branch) return;
-  judge_one_way(seen, module, shader, true);
-  if (!seen.is_failure()) seen.conclude(Verdict::None, "the output branches on an undefined value, to no effect");
+  if (seen.form == Form::Kept) return judge_reading(seen, module, shader, {seen.output, shader.inputs});
+  run::Inputs inputs = without_frozen_specialisations(shader.inputs, Module(seen.output));
+  if (inputs.specialisations == shader.inputs.specialisations) return judge_translation(seen, module, shader);
+  judge_frozen_translation(seen, module, shader, std::move(inputs));
 }
 
 Observation judge_variant(const Words& module, const Shader& shader, bool runs) {
@@ -140,8 +183,12 @@ Observation judge_variant(const Words& module, const Shader& shader, bool runs) 
   return seen;
 }
 
-std::unique_ptr<Target> make_self(const TargetSpec& spec, const Path& scratch, const std::atomic<bool>& cancel) {
-  return std::make_unique<SelfTarget>(spec, scratch, cancel);
+const TargetSort& sorts::self() {
+  static const TargetSort sort{.name = "spirv-morph",
+                               .role = TargetSort::Role::Self,
+                               .diet = TargetSort::Diet::Anything,
+                               .make = make_as<SelfTarget>};
+  return sort;
 }
 
 }  // namespace morph::hunt

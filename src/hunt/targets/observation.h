@@ -42,6 +42,15 @@ struct Symptom {
 // What two runs on one module have in common, if they fail alike but for a word or two, such as a temporary name.
 std::optional<Symptom> common_symptom(const Symptom& first, const Symptom& second);
 
+// How far a compiler's output may differ from its input in what it takes from outside.
+enum class Form : uint8_t {
+  Kept,
+  // In any way that shows in the output.
+  Translated,
+  // Even bindings that look the same may have changed places.
+  Renumbered,
+};
+
 // What a target did with one module.
 struct Observation : Symptom {
   // One line: what went wrong, or why there is no verdict.
@@ -55,9 +64,16 @@ struct Observation : Symptom {
   double cpu_seconds = 0;
   // It ran out of wall-clock time while waiting for a core.
   bool was_starved = false;
-  // What a compiler wrote, if it is SPIR-V or GLSL.
+  // For no verdict: the target lacks something that the module needs.
+  bool is_unsupported = false;
+  // What a compiler wrote, if it is SPIR-V.
   Words output;
-  std::string glsl;
+  Form form = Form::Kept;
+  // What it wrote in another language on the way there.
+  struct Text {
+    std::string extension;
+    std::string content;
+  } text;
   // What running the module gave, or the compiler's output.
   run::Outcome actual;
   // What the original gives on a device whose choices make that differ from the shader's usual result.
@@ -69,6 +85,11 @@ struct Observation : Symptom {
     detail = std::move(reason);
     signature = std::move(failure_signature);
     is_pinpointed = false;
+    is_unsupported = false;
+  }
+  void conclude_unsupported(std::string reason) {
+    conclude(Verdict::None, std::move(reason));
+    is_unsupported = true;
   }
 };
 

@@ -10,6 +10,7 @@ Observation on_other_inputs(Target& target, const Shader& shader, const Observat
   if (first.output.empty()) return target.test(shader.original.words, {&shader, target.usual_flags()});
   Observation seen;
   seen.output = first.output;
+  seen.form = first.form;
   judge_output(seen, shader.original.words, shader);
   return seen;
 }

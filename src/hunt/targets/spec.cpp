@@ -1,25 +1,23 @@
 #include "hunt/targets/spec.h"
 
 #include <fmt/ranges.h>
-#include <unistd.h>
+#include <wordexp.h>
 
 #include <algorithm>
-#include <array>
 #include <nlohmann/json.hpp>
 #include <set>
 
 #include "base/error.h"
 #include "base/json_shape.h"
 #include "base/version.h"
+#include "hunt/targets/locators.h"
+#include "hunt/targets/sort.h"
 #include "hunt/text/text.h"
-#include "run/vulkan/drivers.h"
 #include "spirv/environment.h"
 
 namespace morph::hunt {
 namespace {
 
-constexpr std::array<std::string_view, 6> kTypeNames = {"spirv-opt",      "spirv-cross", "vulkan",
-                                                        "vulkan-compile", "command",     "spirv-morph"};
 constexpr size_t kLongestTargetName = 64;
 
 bool is_safe_name(const std::string& name) {
@@ -30,6 +28,16 @@ bool is_safe_name(const std::string& name) {
 TargetSpec from_entry(const nlohmann::json& entry, const Path& folder, const TargetSpec& defaults) {
   if (!entry.contains("target")) fail("a target lacks the key \"target\"");
   TargetSpec spec = parse_target(entry.at("target"), folder, defaults);
+  if (const auto launcher = entry.find("launcher"); launcher != entry.end()) {
+    spec.launcher = launcher->is_string() ? parse_launcher(*launcher) : launcher->get<Flags>();
+    if (!spec.launcher.empty() && spec.launcher[0].find('/') != std::string::npos) {
+      spec.launcher[0] = (folder / spec.launcher[0]).lexically_normal();
+    }
+  }
+  if (const auto device = entry.find("device"); device != entry.end()) {
+    spec.device = device->is_number_unsigned() ? device->dump() : device->get<std::string>();
+  }
+  spec.version_command = entry.value("version_command", spec.version_command);
   spec.name = entry.value("name", "");
   spec.environment = entry.value("environment", spec.environment);
   spec.timeout_seconds = entry.value("timeout", spec.timeout_seconds);
@@ -42,9 +50,7 @@ TargetSpec from_entry(const nlohmann::json& entry, const Path& folder, const Tar
   if (spec.timeout_seconds <= 0 || memory <= 0 || memory > INT32_MAX)
     fail("\"timeout\" and \"memory\" must be positive");
   spec.memory_mebibytes = static_cast<uint32_t>(memory);
-  if (!spec.flags.empty() && spec.type != TargetType::SpirvOpt && spec.type != TargetType::SpirvCross) {
-    fail("\"flags\" is for spirv-opt and spirv-cross, not {}", spec.type_name());
-  }
+  if (!spec.flags.empty() && spec.sort->pipelines.empty()) fail("{} takes no \"flags\"", spec.sort->name);
   if (std::ranges::count(spec.ignore, "") != 0) fail("an empty text in \"ignore\" would hide every failure");
   return spec;
 }
@@ -56,48 +62,49 @@ void require_keys_among(const nlohmann::json& object, const std::set<std::string
   }
 }
 
-void resolve_compiler(TargetSpec& spec) {
-  const std::string wanted = spec.location.empty() ? std::string(spec.type_name()) : spec.location;
-  if (wanted.find('/') == std::string::npos) {
-    const auto found = run::find_program(wanted);
-    if (!found) fail("{}: not found on PATH; name it with --target {}=PATH", wanted, spec.type_name());
-    spec.location = std::filesystem::absolute(*found);
-  }
-  std::error_code error;
-  if (!std::filesystem::is_regular_file(spec.location, error) || access(spec.location.c_str(), X_OK) != 0) {
-    fail("{}: not a program that can be run", spec.location);
-  }
-  spec.version = printable(run::program_version(spec.location));
-}
-
-void resolve_driver(TargetSpec& spec) {
-  if (spec.location.empty()) spec.location = run::default_driver().manifest;
-  run::FoundDriver found{{spec.location, spec.environment}};
-  if (spec.environment.empty()) {
-    found = run::probe_driver(spec.location);
-    if (!found.problem.empty()) throw Error(found.problem);
-  } else {
-    found.device = run::VulkanRunner(found.driver).device();
-  }
-  spec.environment = found.driver.environment;
-  if (!found.device.runs) spec.type = TargetType::VulkanCompile;
-  spec.version = printable(fmt::format("{}, {}", found.device.name, found.device.driver));
+const TargetSort* sort_named(std::string_view name) {
+  const auto found = std::ranges::find(target_sorts(), name, &TargetSort::name);
+  return found != target_sorts().end() ? *found : nullptr;
 }
 
 std::string default_name(const TargetSpec& spec) {
   // From "lvp_icd.x86_64.json" or "vk_swiftshader_icd.json".
   const std::string file = replaced(Path(spec.location).filename(), "vk_", "");
-  const std::string driver = file.substr(0, file.find_first_of("_."));
-  std::string name(spec.type_name());
-  return spec.is_driver() && is_safe_name(driver) ? name + "-" + driver : name;
+  const std::string detail = spec.sort->locator == &kManifest ? file.substr(0, file.find_first_of("_."))
+                             : spec.is_driver()               ? spec.device
+                                                              : "";
+  const std::string name(spec.sort->name);
+  return is_safe_name(detail) && is_safe_name(name + "-" + detail) ? name + "-" + detail : name;
+}
+
+void resolve(TargetSpec& spec) {
+  spec.sort->locator->resolve(spec);
+  if (spec.version_command.empty()) return;
+  const Flags argv = run::shell_command("cd \"$1\" 2>/dev/null\n" + spec.version_command, {spec.folder});
+  const auto version = stated_version(argv, spec.environment);
+  if (!version) fail("'{}' fails, or prints no version", printable(spec.version_command));
+  spec.version = *version;
 }
 
 }  // namespace
 
-std::string_view TargetSpec::type_name() const { return kTypeNames.at(static_cast<size_t>(type)); }
+bool TargetSpec::is_driver() const { return runs_shaders() || sort->role == TargetSort::Role::CompilingDriver; }
+bool TargetSpec::runs_shaders() const { return sort->role == TargetSort::Role::RunningDriver; }
+bool TargetSpec::is_self() const { return sort->role == TargetSort::Role::Self; }
+bool TargetSpec::takes_only_kernels() const { return sort->diet == TargetSort::Diet::Kernels; }
 
 std::string TargetSpec::text() const {
-  return fmt::format("{}{}{}", type_name(), location.empty() ? "" : "=", location);
+  return fmt::format("{}{}{}", sort->name, location.empty() ? "" : "=", location);
+}
+
+std::vector<std::string> parse_launcher(const std::string& line) {
+  wordexp_t words{};
+  if (wordexp(line.c_str(), &words, WRDE_NOCMD | WRDE_UNDEF) != 0) {
+    fail("the launcher '{}' is not a program and its arguments; put anything more in a script", printable(line));
+  }
+  std::vector<std::string> launcher(words.we_wordv, words.we_wordv + words.we_wordc);
+  wordfree(&words);
+  return launcher;
 }
 
 void require_safe_name(const std::string& name) {
@@ -109,22 +116,10 @@ void require_safe_name(const std::string& name) {
 TargetSpec parse_target(const std::string& text, const Path& folder, TargetSpec defaults) {
   TargetSpec spec = std::move(defaults);
   const size_t equals = text.find('=');
-  const auto* const self = kTypeNames.end() - 1;
-  const auto* type = std::find(kTypeNames.begin(), self, text.substr(0, equals));
-  if (type == self || text.ends_with('=')) {
-    fail(
-        "'{}' is not a target; try spirv-opt[=PATH], spirv-cross[=PATH], vulkan[=MANIFEST], "
-        "vulkan-compile[=MANIFEST] or command=LINE",
-        printable(text));
-  }
-  spec.type = static_cast<TargetType>(type - kTypeNames.begin());
-  spec.location = equals == std::string::npos ? "" : text.substr(equals + 1);
-  if (spec.type == TargetType::Command) {
-    if (spec.location.find("{in}") == std::string::npos) fail("'{}': a command needs {{in}}", printable(text));
-    spec.folder = folder;
-  } else if (!spec.location.empty() && (spec.is_driver() || spec.location.find('/') != std::string::npos)) {
-    spec.location = (folder / spec.location).lexically_normal();
-  }
+  spec.sort = sort_named(text.substr(0, equals));
+  if (spec.sort == nullptr || text.ends_with('='))
+    fail("'{}' is not a target; try {}", printable(text), target_usage());
+  spec.sort->locator->take_argument(spec, equals == std::string::npos ? "" : text.substr(equals + 1), folder);
   return spec;
 }
 
@@ -137,7 +132,8 @@ std::vector<TargetSpec> read_config(const Path& path, const TargetSpec& defaults
     if (config.value("format_version", 1U) > kConfigFormatVersion) fail("its format is newer than this release");
     std::vector<TargetSpec> targets;
     for (const nlohmann::json& entry : config.value("targets", nlohmann::json::array())) {
-      require_keys_among(entry, {"target", "name", "environment", "timeout", "memory", "flags", "ignore", "allow"});
+      require_keys_among(entry, {"target", "name", "environment", "timeout", "memory", "flags", "ignore", "allow",
+                                 "launcher", "device", "version_command"});
       targets.push_back(from_entry(entry, std::filesystem::absolute(path).parent_path(), defaults));
     }
     if (targets.empty()) fail("it names no target");
@@ -149,35 +145,32 @@ std::vector<TargetSpec> read_config(const Path& path, const TargetSpec& defaults
 
 std::vector<TargetSpec> installed_targets(const TargetSpec& defaults) {
   std::vector<TargetSpec> targets;
-  for (const char* compiler : {"spirv-opt", "spirv-cross"}) {
-    if (run::find_program(compiler)) targets.push_back(parse_target(compiler, {}, defaults));
+  for (const TargetSort* sort : target_sorts()) {
+    TargetSpec bare = defaults;
+    bare.sort = sort;
+    std::ranges::copy(sort->locator->installed(bare), std::back_inserter(targets));
   }
-  for (const Path& manifest : run::find_driver_manifests()) {
-    if (run::probe_driver(manifest).problem.empty()) {
-      targets.push_back(parse_target("vulkan=" + manifest.string(), {}, defaults));
-    }
-  }
-  if (targets.empty()) fail("found no spirv-opt, spirv-cross or Vulkan driver; name one with --target");
   return targets;
 }
 
 bool find_installed(TargetSpec& spec) {
-  if (spec.type == TargetType::Command) return false;
-  if (!spec.is_driver()) return run::find_program(std::string(spec.type_name())).has_value();
-  for (const Path& manifest : run::find_driver_manifests()) {
-    spec.location = manifest;
-    if (default_name(spec) == spec.name && run::probe_driver(manifest).problem.empty()) return true;
+  const bool is_manifest = spec.sort->locator == &kManifest;
+  TargetSpec bare = spec;
+  if (is_manifest) bare.sort = &sorts::vulkan();
+  for (const TargetSpec& found : bare.sort->locator->installed(bare)) {
+    spec.location = found.location;
+    if (!is_manifest || default_name(spec) == spec.name) return true;
   }
   return false;
 }
 
-TargetSpec self_target() { return {.name = std::string(kTypeNames.back()), .version = kVersion}; }
+TargetSpec self_target() {
+  return {.sort = &sorts::self(), .name = std::string(sorts::self().name), .version = kVersion};
+}
 
 TargetSpec target_of_sort(const std::string& sort) {
-  const auto* const self = kTypeNames.end() - 1;
-  const auto* type = std::find(kTypeNames.begin(), self, sort);
-  if (type == self) fail("its target must be a sort, such as \"spirv-opt\", with no path or command");
-  return {.type = static_cast<TargetType>(type - kTypeNames.begin()), .name = sort};
+  if (sort_named(sort) == nullptr) fail("its target must be a sort, such as \"spirv-opt\", with no path or command");
+  return {.sort = sort_named(sort), .name = sort};
 }
 
 void resolve_targets(std::vector<TargetSpec>& targets) {
@@ -186,8 +179,7 @@ void resolve_targets(std::vector<TargetSpec>& targets) {
     if (!spec.name.empty() && !names.insert(spec.name).second) fail("the target name '{}' is taken", spec.name);
   }
   for (TargetSpec& spec : targets) {
-    if (spec.is_driver()) resolve_driver(spec);
-    if (spec.type == TargetType::SpirvOpt || spec.type == TargetType::SpirvCross) resolve_compiler(spec);
+    resolve(spec);
     for (int count = 1; spec.name.empty(); ++count) {
       const std::string name = count == 1 ? default_name(spec) : fmt::format("{}-{}", default_name(spec), count);
       if (names.insert(name).second) spec.name = name;
@@ -205,7 +197,10 @@ nlohmann::json spec_as_json(const TargetSpec& spec) {
           {"ignore", spec.ignore},
           {"folder", spec.folder},
           {"version", spec.version},
-          {"allow", spec.allow}};
+          {"allow", spec.allow},
+          {"launcher", spec.launcher},
+          {"device", spec.device},
+          {"version_command", spec.version_command}};
 }
 
 TargetSpec spec_from_json(const nlohmann::json& entry) {

@@ -13,16 +13,21 @@ constexpr uint32_t kConfigFormatVersion = 1;
 // A compiler's arguments for one run.
 using Flags = std::vector<std::string>;
 
-// Self is spirv-morph's own transformations, whose bugs are shrunk and stored like any other target's.
-enum class TargetType : uint8_t { SpirvOpt, SpirvCross, Vulkan, VulkanCompile, Command, Self };
+struct TargetSort;
 
 struct TargetSpec {
-  TargetType type = TargetType::Self;
+  const TargetSort* sort = nullptr;
   // Safe in a file name.
   std::string name;
   // The program, the driver's manifest or the command line.
   std::string location;
   run::Environment environment;
+  // The words that go before the program, or before a driver's worker.
+  std::vector<std::string> launcher;
+  // A driver's device, by its number or a part of its name, or the chip that a shim stands for.
+  std::string device;
+  // A shell line that prints its version.
+  std::string version_command;
   // The least CPU time and resident memory that count as too much.
   double timeout_seconds = 2;
   uint32_t memory_mebibytes = 1024;
@@ -37,8 +42,12 @@ struct TargetSpec {
   // Filled in by resolve_targets.
   std::string version;
 
-  bool is_driver() const { return type == TargetType::Vulkan || type == TargetType::VulkanCompile; }
-  std::string_view type_name() const;
+  bool is_driver() const;
+  bool runs_shaders() const;
+  bool is_self() const;
+  bool takes_only_kernels() const;
+  // Whether each could show the other's bugs.
+  bool is_like(const TargetSpec& other) const { return sort == other.sort || (is_driver() && other.is_driver()); }
   // As --target takes it.
   std::string text() const;
 };
@@ -46,6 +55,8 @@ struct TargetSpec {
 // The rest throw Error.
 
 void require_safe_name(const std::string& name);
+// A launcher as a shell would split it, though no command in it is run.
+std::vector<std::string> parse_launcher(const std::string& line);
 // Relative paths in it are taken from `folder`. Other settings come from `defaults`.
 TargetSpec parse_target(const std::string& text, const Path& folder, TargetSpec defaults = {});
 std::vector<TargetSpec> read_config(const Path& path, const TargetSpec& defaults);

@@ -1,7 +1,6 @@
 #include "hunt/targets/target.h"
 
 #include "hunt/targets/diagnosis.h"
-#include "hunt/targets/makers.h"
 #include "hunt/text/text.h"
 #include "spirv/environment.h"
 
@@ -63,9 +62,23 @@ Flags Target::draw_flags(Random& random, const std::vector<std::string>& avoided
   return spec_.flags.empty() ? random_flags(random, avoided_passes) : random.pick(spec_.flags);
 }
 
+Flags Target::usual_flags() const {
+  if (!spec_.flags.empty()) return spec_.flags[0];
+  return spec_.sort->pipelines.empty() ? Flags() : spec_.sort->pipelines[0].flags;
+}
+
+bool Target::takes(const Module& module) const {
+  const TargetSort::Diet diet = spec_.sort->diet;
+  return diet == TargetSort::Diet::Anything ||
+         module.has_capability(spv::CapabilityKernel) == (diet == TargetSort::Diet::Kernels);
+}
+
 std::unique_ptr<Target> make_target(const TargetSpec& spec, const Path& scratch, const std::atomic<bool>& cancel) {
-  constexpr std::array kMakers = {make_spirv_opt, make_spirv_cross, make_driver, make_driver, make_command, make_self};
-  return kMakers.at(static_cast<size_t>(spec.type))(spec, scratch, cancel);
+  return spec.sort->make(spec, scratch, cancel);
+}
+
+Flags pipeline_of(const Target& target, const Flags& flags) {
+  return target.passes(flags).empty() ? flags : target.usual_flags();
 }
 
 std::string pass_name(const std::string& flag) {
@@ -85,7 +98,7 @@ OriginalRun run_original(Target& target, const Shader& shader) {
   } else if (!is_same_run(first, second)) {
     first.conclude(Verdict::None, "flaky: " + (first.verdict != Verdict::Fine ? first.detail : second.detail));
   } else if (first.verdict == Verdict::Rejected) {
-    first.conclude(Verdict::None, "unsupported: " + first.detail);
+    first.conclude_unsupported("unsupported: " + first.detail);
   }
   return {std::move(first), baseline};
 }

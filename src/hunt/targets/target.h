@@ -6,8 +6,7 @@
 #include "base/random.h"
 #include "hunt/shaders/shader.h"
 #include "hunt/targets/observation.h"
-#include "hunt/targets/spec.h"
-#include "spirv/features.h"
+#include "hunt/targets/sort.h"
 
 namespace morph::hunt {
 
@@ -52,8 +51,10 @@ struct Recipe {
   std::vector<Program> programs;
   // Empty for a target that only spirv-morph can run.
   std::string compile;
-  // Fails if the output is invalid.
-  std::string check;
+  // These take its output further, and one of them fails if that is invalid.
+  std::vector<std::string> checks;
+
+  void add(std::string line) { (compile.empty() ? compile : checks.emplace_back()) = std::move(line); }
 };
 
 // One job's access to a compiler or driver.
@@ -74,23 +75,25 @@ class Target {
   // So that no earlier module can affect the next test.
   virtual void start_afresh() {}
 
+  // Whether it is a shader or a kernel, as the target needs.
+  bool takes(const Module& module) const;
   // What variants of the shader may ask for: what the user allows, or else what the target is known to take.
   Features features(const Shader& shader);
 
   // For the original.
-  Flags usual_flags() const { return spec_.flags.empty() ? default_flags() : spec_.flags[0]; }
+  Flags usual_flags() const;
   Flags draw_flags(Random& random, const std::vector<std::string>& avoided_passes) const;
   // The same flags as one for each pass. Empty for a target that has no passes.
   virtual Flags passes(const Flags& /*flags*/) const { return {}; }
   // Whether each pass gets what its documentation asks for.
   virtual bool allows(const Flags& /*passes*/) const { return true; }
 
-  virtual Recipe recipe(const Words& /*module*/, const Trial& /*trial*/) const { return {}; }
+  // `output` is the SPIR-V that it wrote for the module, if any.
+  virtual Recipe recipe(const Words& /*module*/, const Trial& /*trial*/, const Words& /*output*/) const { return {}; }
 
  private:
   virtual Observation observe(const Words& module, const Trial& trial) = 0;
-  virtual Features supported_features(const Shader& /*shader*/) { return {}; }
-  virtual Flags default_flags() const { return {}; }
+  virtual Features supported_features(const Shader& /*shader*/) { return spec_.sort->features; }
   virtual Flags random_flags(Random& /*random*/, const std::vector<std::string>& /*avoided_passes*/) const {
     return {};
   }
@@ -101,6 +104,15 @@ class Target {
 };
 
 std::unique_ptr<Target> make_target(const TargetSpec& spec, const Path& scratch, const std::atomic<bool>& cancel);
+
+// For TargetSort::make.
+template <typename Special>
+std::unique_ptr<Target> make_as(const TargetSpec& spec, const Path& scratch, const std::atomic<bool>& cancel) {
+  return std::make_unique<Special>(spec, scratch, cancel);
+}
+
+// What is learnt about one set of flags is kept under these. Lists of passes are too many to tell apart.
+Flags pipeline_of(const Target& target, const Flags& flags);
 
 // "scalar-replacement" for "--scalar-replacement=100".
 std::string pass_name(const std::string& flag);

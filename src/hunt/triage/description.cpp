@@ -27,7 +27,8 @@ std::vector<std::string> telling_kinds(const Log& log) {
 
 Evidence unshrunk_evidence(const Probe& probe, const Variant& variant, const Blame& blame) {
   const Trial& trial = probe.trial();
-  const Recipe recipe = probe.target().recipe(variant.words, {trial.shader, blame.flags, trial.baseline});
+  const Recipe recipe =
+      probe.target().recipe(variant.words, {trial.shader, blame.flags, trial.baseline}, blame.seen.output);
   Finding finding;
   static_cast<Symptom&>(finding) = blame.seen;
   finding.target = probe.target().spec();
@@ -37,7 +38,7 @@ Evidence unshrunk_evidence(const Probe& probe, const Variant& variant, const Bla
   finding.pass = blame.pass;
   finding.found_with = trial.flags;
   finding.needs_unusual_pass = !is_standard_pipeline(probe.target(), trial.flags);
-  finding.commands = plain_commands(finding, recipe, "variant.spv");
+  finding.commands = plain_commands(blame.seen, recipe, "variant.spv");
   finding.shader = printable(probe.original().name);
   finding.seed = variant.log.provenance().seed();
   finding.bound_to_inputs = is_bound(variant.log);

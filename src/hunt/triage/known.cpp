@@ -12,10 +12,6 @@ namespace {
 // For a hang, passing the plain limit once more is enough to know it again.
 constexpr double kMarginForKnownBugs = 1;
 
-bool are_of_one_sort(const TargetSpec& first, const TargetSpec& second) {
-  return first.type == second.type || (first.is_driver() && second.is_driver());
-}
-
 // The bug as a finding of this hunt would look.
 Finding sighting_of(const Recheck& done, const TargetSpec& spec) {
   Finding sighting = done.finding;
@@ -42,7 +38,7 @@ void learn_known_bugs(const std::vector<StoredBug>& bugs, Target& target, const 
   const TargetSpec& spec = target.spec();
   for (const StoredBug& bug : bugs) {
     const TargetSpec& old = bug.finding.target;
-    if (!are_of_one_sort(old, spec)) continue;
+    if (!old.is_like(spec)) continue;
     const std::optional<Recheck> done = recheck_unless_damaged(bug, target, ledger);
     // Another target may share the bug, as two builds of a compiler do, but its passing says nothing about a fix.
     const bool has_namesake = std::ranges::count(all_targets, old.name, &TargetSpec::name) != 0;
@@ -70,7 +66,7 @@ std::string listed_bug_like(const Finding& finding, Target& target) {
     const StoredBug listed = read_stored_bug(folder);
     // Running one costs as much as a test, which is slow on a driver.
     const bool is_kin = !finding.pass.empty() && pass_family(listed.finding.pass) == pass_family(finding.pass);
-    if (!are_of_one_sort(listed.finding.target, finding.target) || !(is_kin || listed.finding.is_same_sort_as(finding)))
+    if (!listed.finding.target.is_like(finding.target) || !(is_kin || listed.finding.is_same_sort_as(finding)))
       continue;
     try {
       const Recheck done = recheck(listed, target, kMarginForKnownBugs);

@@ -72,10 +72,9 @@ Observation Probe::current_failure(const Symptom& earlier, const Words& module, 
 }
 
 Observation Probe::soundness(const Words& module, const Symptom& symptom) const {
-  const TargetType type = target_->spec().type;
-  if (type == TargetType::Self) return {};
+  if (target_->spec().is_self()) return {};
   // On a driver, a variant with undefined behaviour could do anything.
-  return judge_variant(module, shader(), symptom.verdict == Verdict::WrongResult || type == TargetType::Vulkan);
+  return judge_variant(module, shader(), symptom.verdict == Verdict::WrongResult || target_->spec().runs_shaders());
 }
 
 }  // namespace morph::hunt

@@ -151,12 +151,15 @@ class FailureReducer {
 
 std::vector<std::string> commands_for(const Probe& probe, const Reduced& reduced) {
   const Words& module = reduced.module();
-  const Recipe recipe = probe.target().recipe(module, {&reduced.shader, reduced.blame.flags, probe.trial().baseline});
+  const Recipe recipe = probe.target().recipe(module, {&reduced.shader, reduced.blame.flags, probe.trial().baseline},
+                                              reduced.blame.seen.output);
   std::vector<std::string> commands = plain_commands(reduced.blame.seen, recipe, "reduced.spv");
   commands.insert(commands.begin(),
                   fmt::format("spirv-as --target-env {} --preserve-numeric-ids reduced.spvasm -o reduced.spv",
                               environment_for(module[1], false)));
-  if (reduced.blame.seen.verdict != Verdict::WrongResult) return commands;
+  // 'compare' would take the new bindings at their word.
+  if (reduced.blame.seen.verdict != Verdict::WrongResult || reduced.blame.seen.form == Form::Renumbered)
+    return commands;
   ValidatorSettings relaxations = reduced.shader.original.validator;
   relaxations.target_env.clear();
   Flags comparison = {"spirv-morph", "compare", "reduced.spv"};

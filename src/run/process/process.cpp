@@ -274,7 +274,7 @@ std::vector<std::string> shell_command(const std::string& script, const std::vec
 }
 
 std::optional<Path> find_program(const std::string& name) {
-  std::vector<Path> folders = {data_folder() / "tools"};
+  std::vector<Path> folders = {data_folder() / "tools", data_folder() / "targets/tools"};
   const char* path = std::getenv("PATH");
   std::istringstream entries(path != nullptr ? path : "");
   for (std::string folder; std::getline(entries, folder, ':');) folders.emplace_back(folder);
@@ -283,13 +283,6 @@ std::optional<Path> find_program(const std::string& name) {
     if (access(program.c_str(), X_OK) == 0 && std::filesystem::is_regular_file(program)) return program;
   }
   return std::nullopt;
-}
-
-std::string program_version(const Path& program) {
-  const bool cross = program.filename().string().starts_with("spirv-cross");
-  const ProcessResult result = run_process({program, cross ? "--revision" : "--version"}, {.wall_seconds = 20});
-  const std::string said = result.out + result.err;
-  return result.succeeded() && !said.empty() ? said.substr(0, said.find_first_of("\r\n")) : "unknown version";
 }
 
 std::string signal_name(int signal) {

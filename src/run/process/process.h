@@ -59,9 +59,6 @@ std::vector<std::string> shell_command(const std::string& script, const std::vec
 // Looks among the tools that were installed with this program, then on PATH.
 std::optional<Path> find_program(const std::string& name);
 
-// The first line that a SPIR-V tool prints about its version, or "unknown version".
-std::string program_version(const Path& program);
-
 // Such as "SIGSEGV".
 std::string signal_name(int signal);
 

@@ -52,6 +52,7 @@ std::vector<Path> loader_folders() {
 std::vector<Path> find_driver_manifests() {
   std::vector<Path> places = named_driver_places();
   places.push_back(data_folder() / "drivers");
+  places.push_back(data_folder() / "targets/drivers");
   std::ranges::copy(loader_folders(), std::back_inserter(places));
   for (const Path browser :
        {"/usr/lib/chromium", "/usr/lib/chromium-browser", "/usr/lib64/chromium-browser", "/opt/google/chrome"}) {
@@ -68,23 +69,39 @@ std::vector<Path> find_driver_manifests() {
   return manifests;
 }
 
+Driver driver_at(const Path& manifest) {
+  Driver driver{manifest};
+  std::error_code missing;
+  const Path launcher = std::filesystem::canonical(manifest, missing).string() + ".launcher";
+  if (missing || !std::filesystem::exists(launcher, missing)) return driver;
+  std::istringstream words(std::string(without_byte_order_mark(read_file(launcher, kMaxTextBytes))));
+  for (std::string word; std::getline(words >> std::ws, word);) {
+    driver.launcher.push_back(word.substr(0, word.find('\r')));
+  }
+  return driver;
+}
+
 Driver default_driver() {
   const std::vector<Path> installed = manifests_at(data_folder() / "drivers");
   if (installed.empty() || !named_driver_places().empty()) return {};
-  return {std::filesystem::canonical(installed[0])};
+  return driver_at(std::filesystem::canonical(installed[0]));
 }
 
-FoundDriver probe_driver(const Path& manifest, const Path& program) {
-  const auto attempt = [&](const Driver& driver) {
+FoundDriver probe_driver(const Driver& driver, const Path& program) {
+  const auto attempt = [&](const Driver& tried) {
     try {
-      return FoundDriver{driver, VulkanRunner(driver, program).device()};
+      return FoundDriver{tried, VulkanRunner(tried, program).device()};
     } catch (const Error& error) {
-      return FoundDriver{driver, {}, error.what()};
+      return FoundDriver{tried, {}, error.what()};
     }
   };
-  FoundDriver found = attempt({manifest});
-  if (found.problem.empty() || !manifest.filename().string().starts_with("radeon")) return found;
-  return attempt({manifest, {{"RADV_FORCE_FAMILY", "navi21"}}});
+  FoundDriver found = attempt(driver);
+  const bool is_bare_radv = driver.environment.empty() && driver.manifest.filename().string().starts_with("radeon");
+  if (found.problem.empty() || !is_bare_radv) return found;
+  Driver forced = driver;
+  forced.environment["RADV_FORCE_FAMILY"] = "navi21";
+  FoundDriver second = attempt(forced);
+  return second.problem.empty() ? second : found;
 }
 
 }  // namespace morph::run

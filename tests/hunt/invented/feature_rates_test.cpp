@@ -32,20 +32,20 @@ TEST(FeatureRates, OnlyWhatATargetKeepsRefusingBecomesRare) {
 }
 
 TEST(InventedFeatures, KeepWithinWhatATargetTakes) {
-  const invent::Allowed command = hunt::allowed_for({.type = hunt::TargetType::Command}, {});
+  const invent::Allowed command = hunt::allowed_for({.sort = &hunt::sorts::command()}, {});
   EXPECT_TRUE(command.features.names().empty());
   EXPECT_EQ(command.highest_version, spirv_version(1, 3));
 
-  const invent::Allowed told = hunt::allowed_for({.type = hunt::TargetType::SpirvOpt, .allow = {"spv1.4,Int16"}},
+  const invent::Allowed told = hunt::allowed_for({.sort = &hunt::sorts::spirv_opt(), .allow = {"spv1.4,Int16"}},
                                                  parse_features({"spv1.4,Int16"}));
   EXPECT_EQ(told.features.names(), std::vector<std::string>{"Int16"});
   EXPECT_EQ(told.highest_version, spirv_version(1, 4));
 
-  const invent::Allowed driver = hunt::allowed_for({.type = hunt::TargetType::Vulkan}, parse_features({"Int64"}));
+  const invent::Allowed driver = hunt::allowed_for({.sort = &hunt::sorts::vulkan()}, parse_features({"Int64"}));
   EXPECT_FALSE(driver.features.has(Feature::Float16));
   EXPECT_FALSE(driver.features.has(Feature::GroupNonUniformShuffle));
   EXPECT_FALSE(driver.features.has(Feature::BeforeLegalisation));
-  EXPECT_TRUE(hunt::allowed_for({.type = hunt::TargetType::SpirvOpt}, every_feature())
+  EXPECT_TRUE(hunt::allowed_for({.sort = &hunt::sorts::spirv_opt()}, every_feature())
                   .features.has(Feature::BeforeLegalisation));
 }
 

@@ -150,9 +150,9 @@ TEST_F(VulkanTest, SaysWhatIsUnsupported) {
 TEST(VulkanRunner, ADriverThatCannotLoadIsAnError) {
   const ScratchFolder folder;
   const Path manifest = folder.path() / "broken.json";
-  EXPECT_NE(probe_driver(manifest, test::program()).problem.find("cannot read"), std::string::npos);
+  EXPECT_NE(probe_driver({manifest}, test::program()).problem.find("cannot read"), std::string::npos);
   write_file(manifest, "{}");
-  EXPECT_TRUE(probe_driver(manifest, test::program()).problem.starts_with(manifest.string()));
+  EXPECT_TRUE(probe_driver({manifest}, test::program()).problem.starts_with(manifest.string()));
 }
 
 TEST(VulkanRunner, KeepsOnlyTheDriversFrames) {

@@ -1,5 +1,3 @@
-#include "hunt/targets/spirv_opt.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -9,7 +7,6 @@
 #include <utility>
 
 #include "hunt/targets/compiler.h"
-#include "hunt/targets/makers.h"
 #include "hunt/text/text.h"
 #include "spirv/environment.h"
 
@@ -56,6 +53,7 @@ constexpr std::array kSafePasses = {"--ccp",
                                     "--unify-const",
                                     "--vector-dce",
                                     "--wrap-opkill"};
+constexpr const char* kLegaliseFlag = "--legalize-hlsl";
 // The one documented precondition among them.
 constexpr const char* kMergeReturn = "--merge-return";
 constexpr const char* kBeforeMergeReturn = "--eliminate-dead-branches";
@@ -85,13 +83,13 @@ class SpirvOpt : public Compiler {
  public:
   SpirvOpt(const TargetSpec& spec, const Path& scratch, const std::atomic<bool>& cancel)
       : Compiler(spec, scratch, cancel) {
-    const std::string help = run::run_process({spec.location, "--help"}, {.cpu_seconds = 20}, spec.environment).out;
+    const std::string help = Compiler::help();
     for (const char* level : {"-O", "-Os"}) levels_[level] = passes_in_help(help, level);
     std::ranges::copy_if(kSafePasses, std::back_inserter(known_passes_),
                          [&](const char* flag) { return help.find(pass_name(flag)) != std::string::npos; });
     features_ = features_in_help(help);
     const Path beside = Path(spec.location).replace_filename("spirv-val");
-    if (std::filesystem::exists(beside)) own_validator_ = beside;
+    if (beside.has_parent_path() && std::filesystem::exists(beside)) own_validator_ = beside;
   }
 
   Flags passes(const Flags& flags) const override {
@@ -111,38 +109,25 @@ class SpirvOpt : public Compiler {
     return true;
   }
 
-  Recipe recipe(const Words& module, const Trial& trial) const override {
-    Recipe recipe = validating_recipe(module, trial, own_validator_);
-    recipe.programs.insert(recipe.programs.begin(), {"spirv-opt", "SPIRV_OPT", spec().location});
-    recipe.compile =
-        fmt::format(R"("$SPIRV_OPT" {} "$MORPH_IN" -o "$MORPH_OUT")", shell_words(arguments(module, trial)));
-    return recipe;
+ private:
+  Route route(const Words& module, const Trial& trial) const override {
+    ValidatorSettings settings = settings_for_output(module, trial);
+    const Flags environment = {"--target-env=" + std::exchange(settings.target_env, "")};
+    return {{joined(joined(joined(environment, settings.arguments()), trial.flags), {kIn, "-o", kOut}), "spv"}};
   }
 
- private:
-  static Flags arguments(const Words& module, const Trial& trial) {
-    ValidatorSettings settings = validator_for(module, trial);
-    Flags words = {"--target-env=" + std::exchange(settings.target_env, "")};
-    for (const Flags& more : {settings.arguments(), trial.flags}) words.insert(words.end(), more.begin(), more.end());
-    return words;
-  }
+  Path validator() const override { return own_validator_.empty() ? Compiler::validator() : own_validator_; }
 
   // The rules change between releases, and a compiler answers to those of its own.
   bool own_validator_accepts_output(const Words& module, const Trial& trial) const {
     if (own_validator_.empty()) return false;
-    Flags argv = validator_for(module, trial).arguments();
-    argv.insert(argv.begin(), {own_validator_, output_path()});
+    const Flags argv = joined(joined(spec().launcher, {own_validator_, output_path()}),
+                              settings_for_output(module, trial).arguments());
     return run::run_process(argv, limits(trial), spec().environment).succeeded();
   }
 
   Observation observe(const Words& module, const Trial& trial) override {
-    Flags argv = arguments(module, trial);
-    argv.insert(argv.begin(), spec().location);
-    argv.insert(argv.end(), {input_path(), "-o", output_path()});
-    Observation seen = compile(module, argv, trial);
-    if (seen.verdict != Verdict::Fine) return seen;
-    read_output(seen);
-    check_output(seen, module, trial);
+    Observation seen = Compiler::observe(module, trial);
     if (seen.verdict == Verdict::InvalidOutput && !trial.sought && own_validator_accepts_output(module, trial)) {
       seen.conclude(Verdict::None, "only another release's validator rejects the output: " + seen.detail);
     }
@@ -150,8 +135,6 @@ class SpirvOpt : public Compiler {
   }
 
   Features supported_features(const Shader& /*shader*/) override { return features_; }
-
-  Flags default_flags() const override { return {"-O"}; }
 
   Flags random_flags(Random& random, const std::vector<std::string>& avoided_passes) const override {
     Flags flags = {random.percent(60) ? "-O" : "-Os"};
@@ -170,7 +153,7 @@ class SpirvOpt : public Compiler {
     std::erase_if(flags,
                   [&](const std::string& flag) { return std::ranges::count(avoided_passes, pass_name(flag)) != 0; });
     if (!allows(flags)) std::erase(flags, kMergeReturn);
-    return flags.empty() ? default_flags() : flags;
+    return flags.empty() ? usual_flags() : flags;
   }
 
   std::map<std::string, Flags> levels_;
@@ -181,8 +164,14 @@ class SpirvOpt : public Compiler {
 
 }  // namespace
 
-std::unique_ptr<Target> make_spirv_opt(const TargetSpec& spec, const Path& scratch, const std::atomic<bool>& cancel) {
-  return std::make_unique<SpirvOpt>(spec, scratch, cancel);
+const TargetSort& sorts::spirv_opt() {
+  static const TargetSort sort{.name = "spirv-opt",
+                               .diet = TargetSort::Diet::Anything,
+                               .pipelines = {{1, {"-O"}}},
+                               .keeps_form = true,
+                               .legalising_flag = kLegaliseFlag,
+                               .make = make_as<SpirvOpt>};
+  return sort;
 }
 
 }  // namespace morph::hunt
