@@ -5,6 +5,10 @@ use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{Module, ShaderStage};
 use std::{error::Error, fs, process::ExitCode};
 
+const USAGE: &str = "Usage: naga [--keep-coordinate-space] [--compact] [--entry-point NAME] [--profile PROFILE]
+    [--index-bounds-check-policy POLICY] [--shader-model NN] [--metal-version M.N] [--spirv-version M.N]
+    INPUT [OUTPUT...]";
+
 type Outcome<T> = Result<T, Box<dyn Error>>;
 
 #[derive(Default)]
@@ -13,10 +17,16 @@ struct Request {
     keeps_coordinates: bool,
     compacts: bool,
     entry_point: Option<String>,
+    spirv_version: Option<(u8, u8)>,
     policies: BoundsCheckPolicies,
     glsl: glsl::Options,
     hlsl: hlsl::Options,
     msl: msl::Options,
+}
+
+fn version(text: &str) -> Outcome<(u8, u8)> {
+    let (major, minor) = text.split_once('.').ok_or("a version is MAJOR.MINOR")?;
+    Ok((major.parse()?, minor.parse()?))
 }
 
 fn parse(mut words: impl Iterator<Item = String>) -> Outcome<Request> {
@@ -51,11 +61,8 @@ fn parse(mut words: impl Iterator<Item = String>) -> Outcome<Request> {
                     other => return Err(format!("the stand-in lacks shader model {other}").into()),
                 }
             }
-            "--metal-version" => {
-                let version = value()?;
-                let (major, minor) = version.split_once('.').ok_or("--metal-version takes MAJOR.MINOR")?;
-                request.msl.lang_version = (major.parse()?, minor.parse()?);
-            }
+            "--metal-version" => request.msl.lang_version = version(&value()?)?,
+            "--spirv-version" => request.spirv_version = Some(version(&value()?)?),
             flag if flag.starts_with('-') => return Err(format!("the stand-in lacks {flag}").into()),
             _ => request.files.push(word),
         }
@@ -97,6 +104,7 @@ fn translate(module: &Module, info: &ModuleInfo, language: &str, request: &Reque
         "spv" => {
             let mut options = spv::Options { bounds_check_policies: request.policies, ..Default::default() };
             options.flags.set(spv::WriterFlags::ADJUST_COORDINATE_SPACE, !request.keeps_coordinates);
+            options.lang_version = request.spirv_version.unwrap_or(options.lang_version);
             options.flags.remove(spv::WriterFlags::DEBUG);
             return Ok(spv::write_vec(&module, &info, &options, None)?.iter().flat_map(|w| w.to_le_bytes()).collect());
         }
@@ -123,8 +131,12 @@ fn run() -> Outcome<()> {
         println!("{} (spirv-morph's stand-in for naga-cli)", env!("NAGA_VERSION"));
         return Ok(());
     }
+    if std::env::args().any(|word| word == "--help") {
+        println!("{USAGE}");
+        return Ok(());
+    }
     let request = parse(std::env::args().skip(1))?;
-    let (input, outputs) = request.files.split_first().ok_or("usage: naga [FLAGS] INPUT [OUTPUT...]")?;
+    let (input, outputs) = request.files.split_first().ok_or(USAGE)?;
     let mut module = read(input, &request)?;
     let mut info = validate(&module)?;
     if request.compacts {

@@ -30,6 +30,7 @@ uint64_t operation_of(Inst inst) {
     case spv::OpTypeImage:
       return mixed(inst.opcode(), inst[1]);
     case spv::OpDecorate:
+      if (inst[1] == spv::DecorationArrayStride) return mixed(mixed(inst.opcode(), inst[1]), inst[2] % 16);
       return mixed(mixed(inst.opcode(), inst[1]), inst[1] == spv::DecorationBuiltIn ? inst[2] : 0);
     case spv::OpMemberDecorate:
       return mixed(mixed(inst.opcode(), inst[2]), inst[2] == spv::DecorationMatrixStride ? inst[3] : 0);

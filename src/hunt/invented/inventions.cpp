@@ -89,7 +89,8 @@ invent::Invention Inventions::draw(Target& target, uint64_t& seed, const Validat
                                                   .instructions = std::max(size >> draw / 3, kLeastHuntedInstructions),
                                                   .feature_percents = rates_.percents()});
     const std::vector<uint64_t> usages = usages_in(Module(invention.words));
-    const double chance = std::min(common.chance_to_go_through(usages), risks.chance_to_go_through(usages));
+    const double chance =
+        common.chance_to_go_through(usages) * (&common == &risks ? 1 : risks.chance_to_go_through(usages));
     const bool is_taken = random.below(1000) < 1000 * chance * chance;
     if (is_taken || !best || chance > best_chance) {
       best = std::move(invention);
@@ -126,7 +127,15 @@ InventedTest Inventions::test(Target& target, uint64_t seed, const ValidatorSett
   test.takes_steps = went_through && is_legal;
   rates_.learn(stage, used, went_through);
   const std::vector<uint64_t> usages = usages_in(original.state.module);
-  if (went_through || test.seen.is_failure() || test.seen.is_unsupported) risks.learn(usages, went_through);
+  if (!went_through && !test.seen.is_failure() && !test.seen.is_unsupported) return test;
+  // All pipelines share a front end, so what one takes, and what the usual one refuses, holds for all.
+  InstructionRisks& common = risks_for(target, target.usual_flags());
+  const bool is_common =
+      went_through || &common == &risks ||
+      target.test(original.words, {test.shader.get(), target.usual_flags(), test.baseline}).verdict ==
+          test.seen.verdict;
+  if (is_common) common.learn(usages, went_through);
+  if (&common != &risks && (went_through || !is_common)) risks.learn(usages, went_through);
   return test;
 }
 

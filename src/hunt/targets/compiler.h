@@ -8,7 +8,7 @@ namespace morph::hunt {
 // A target that is a program. It follows the route that its sort gives.
 class Compiler : public Target {
  public:
-  Compiler(const TargetSpec& spec, const Path& scratch, const std::atomic<bool>& cancel);
+  using Target::Target;
 
   Recipe recipe(const Words& module, const Trial& trial, const Words& output) const override;
 
@@ -24,7 +24,7 @@ class Compiler : public Target {
   void write_input(const Words& module) const;
   // The target's own program, behind its launcher.
   Flags own_command(const Flags& arguments) const;
-  std::string help() const;
+  const std::string& help() const;
 
   // Fine means only that it exited with status 0.
   Observation compile(const Flags& argv, const Trial& trial, run::Environment environment = {});
@@ -42,8 +42,7 @@ class Compiler : public Target {
   void run_later_call(Observation& seen, const Call& call, const Path& input, const Trial& trial);
   run::ProcessResult run_with_stack(const Flags& argv, const Trial& trial, run::Environment environment);
 
-  // Those that this build has.
-  std::vector<Pipeline> pipelines_;
+  mutable std::optional<std::string> help_;
   // The library that prints the stack at a crash. It is left out of all runs until the first one crashes.
   run::FileDescriptor stack_printer_;
   FrameNames symbols_;

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "run/interface/interface.h"
+#include "run/interface/layout.h"
 
 namespace morph::hunt {
 namespace {
@@ -50,6 +51,32 @@ std::optional<std::string> entry_point_in(const Module& output, const std::strin
     ++count;
   }
   return count == 1 ? std::optional("") : std::nullopt;
+}
+
+// A translator may read whole vectors of four words, as std140 lets it assume that they are there.
+void pad(run::Bytes& bytes) {
+  constexpr size_t kVectorBytes = 16;
+  bytes.resize((bytes.size() + kVectorBytes - 1) / kVectorBytes * kVectorBytes);
+}
+
+run::Inputs with_padded_uniforms(run::Inputs inputs, const run::Interface& interface) {
+  for (auto& [slot, bytes] : inputs.buffers) {
+    const Resource* resource = interface.resource_at(slot);
+    if (resource != nullptr && resource->sort == Resource::Sort::UniformBuffer) pad(bytes);
+  }
+  pad(inputs.push_constants);
+  return inputs;
+}
+
+// A translator for WebGPU clamps depth to a range that it takes as push constants of its own.
+bool takes_more_push_constants(const Module& output, const run::Interface& after, const run::Inputs& inputs) {
+  if (!after.push_constants) return false;
+  const uint64_t bytes = run::Layout(after.push_constants, inputs.specialisations).size(0);
+  run::Bytes given = inputs.push_constants;
+  const bool writes_depth = std::ranges::any_of(output.section(Section::ExecutionModes),
+                                                [](Inst mode) { return mode[1] == spv::ExecutionModeDepthReplacing; });
+  if (!writes_depth) pad(given);
+  return bytes > given.size();
 }
 
 Words with_bindings(Words module, const std::map<Id, run::Slot>& slots) {
@@ -138,15 +165,17 @@ Readings readings_of(const Module& input, const Words& output, const run::Inputs
   const Module made(output);
   const std::optional<std::string> entry_point = entry_point_in(made, before.name());
   if (!entry_point) return {.is_complete = false};
-  run::Inputs renamed = inputs;
+  run::Inputs renamed = with_padded_uniforms(inputs, before);
   renamed.entry_point = *entry_point;
   const run::Interface after = run::reflect(made, renamed);
   const Resources sources = used_resources(before);
   const Resources resources = used_resources(after);
-  if (!may_renumber && is_in_place(resources, before.resources)) return {{{output, renamed}}};
-  Readings readings = Matcher(output, resources, sources).readings(renamed);
+  const bool is_as_before = !may_renumber && is_in_place(resources, before.resources);
+  Readings readings =
+      is_as_before ? Readings{{{output, renamed}}} : Matcher(output, resources, sources).readings(renamed);
   // Push constants may have become a buffer, which would be taken for another.
-  readings.is_complete &= !before.push_constants || after.push_constants;
+  readings.is_complete &= is_as_before || !before.push_constants || after.push_constants;
+  readings.is_complete &= !takes_more_push_constants(made, after, inputs);
   return readings;
 }
 

@@ -28,29 +28,25 @@ std::string variable_for(std::string program) {
 
 }  // namespace
 
-Compiler::Compiler(const TargetSpec& spec, const Path& scratch, const std::atomic<bool>& cancel)
-    : Target(spec, scratch, cancel), pipelines_(spec.sort->pipelines) {
-  if (std::ranges::all_of(pipelines_, [](const Pipeline& each) { return each.sign_in_help.empty(); })) return;
-  const std::string text = help();
-  std::erase_if(pipelines_, [&](const Pipeline& each) { return text.find(each.sign_in_help) == std::string::npos; });
-}
-
-std::string Compiler::help() const {
-  return run::run_process(own_command({"--help"}), {.cpu_seconds = 20}, spec().environment).out;
+const std::string& Compiler::help() const {
+  if (!help_) help_ = run::run_process(own_command({"--help"}), {.cpu_seconds = 20}, spec().environment).out;
+  return *help_;
 }
 
 Flags Compiler::random_flags(Random& random, const std::vector<std::string>& /*avoided_passes*/) const {
   Flags drawn;
   uint32_t total = 0;
-  for (const Pipeline& pipeline : pipelines_) {
+  for (const Pipeline& pipeline : spec().sort->pipelines) {
+    if (!pipeline.sign_in_help.empty() && help().find(pipeline.sign_in_help) == std::string::npos) continue;
     total += pipeline.weight;
     if (random.below(total) < pipeline.weight) drawn = pipeline.flags;
   }
   return drawn;
 }
 
-Route Compiler::route(const Words& /*module*/, const Trial& trial) const {
-  return spec().sort->route(trial.flags, *trial.shader);
+Route Compiler::route(const Words& module, const Trial& trial) const {
+  const auto offers = [&](std::string_view text) { return help().find(text) != std::string::npos; };
+  return spec().sort->route({trial.flags, module, *trial.shader, offers});
 }
 
 Path Compiler::path_of(const Call& call) const { return output_path().string() + suffix_of(call); }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <memory>
 
 #include "hunt/targets/spec.h"
@@ -44,6 +45,15 @@ struct Call {
 // judges that. Otherwise the target is tested for everything but its output.
 using Route = std::vector<Call>;
 
+struct RouteRequest {
+  const Flags& flags;
+  const Words& module;
+  // Its original.
+  const Shader& shader;
+  // Whether the program's --help holds this text.
+  std::function<bool(std::string_view)> offers;
+};
+
 struct Pipeline {
   uint32_t weight = 1;
   Flags flags;
@@ -85,7 +95,7 @@ struct TargetSort {
   Features features;
   // The first is the usual one.
   std::vector<Pipeline> pipelines;
-  Route (*route)(const Flags& flags, const Shader& shader) = nullptr;
+  Route (*route)(const RouteRequest& request) = nullptr;
   // Whether its output has the version, bindings and specialisation constants of its input.
   bool keeps_form = false;
   // The pipeline that takes what a front end for HLSL writes, which no other need cope with.

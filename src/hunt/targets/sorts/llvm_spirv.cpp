@@ -8,8 +8,8 @@ const TargetSort& sorts::llvm_spirv() {
       .name = "llvm-spirv",
       .diet = TargetSort::Diet::Kernels,
       .pipelines = {{2, {}}, {1, {"--spirv-target-env=CL2.0"}}, {1, {"--spirv-target-env=SPV-IR"}}},
-      .route = [](const Flags& flags, const Shader& /*shader*/) -> Route {
-        return {{joined({"-r", kIn, "-o", kOut}, flags), "bc"}};
+      .route = [](const RouteRequest& request) -> Route {
+        return {{joined({"-r", kIn, "-o", kOut}, request.flags), "bc"}};
       },
       .stated_limits = {"UnimplementedOpCode"}};
   return sort;

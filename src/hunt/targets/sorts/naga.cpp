@@ -6,10 +6,16 @@ namespace morph::hunt {
 namespace {
 
 // naga takes the language from the output's extension, so a pipeline's first word is that extension, or "glsl".
-Route naga_route(const Flags& flags, const Shader& shader) {
+Route naga_route(const RouteRequest& request) {
+  const Flags& flags = request.flags;
+  const Shader& shader = request.shader;
   const bool names_language = !flags.empty() && !flags[0].starts_with('-');
   const std::string language = names_language ? flags[0] : "spv";
-  const Flags options = joined({"--keep-coordinate-space"}, {flags.begin() + (names_language ? 1 : 0), flags.end()});
+  Flags options = joined({"--keep-coordinate-space"}, {flags.begin() + (names_language ? 1 : 0), flags.end()});
+  // It writes 1.0 unless told, whatever the shader needs.
+  if (request.module[1] >= spirv_version(1, 3) && request.offers("--spirv-version")) {
+    options = joined(options, {"--spirv-version", "1.3"});
+  }
   const Flags arguments = joined(options, {kIn, kOut});
   if (language == "wgsl") return {{arguments, "wgsl"}, {arguments, "spv"}};
   if (language != "glsl") return {{arguments, language}};
@@ -25,7 +31,11 @@ Route naga_route(const Flags& flags, const Shader& shader) {
 
 // An error is a chain of causes, or a diagnostic with notes. The innermost says the most.
 std::string naga_message(const std::string& log) {
-  if (log.find("panicked at") != std::string::npos) return telling_line(log);
+  if (log.find("panicked at") != std::string::npos) {
+    const std::string line = telling_line(log);
+    const size_t crate = line.find("/naga");
+    return crate == std::string::npos ? line : "panicked at " + line.substr(crate + 1);
+  }
   const std::vector<std::string> lines = lines_of(printable(log));
   std::string message = lines.empty() ? "" : lines[0];
   const bool is_parse_error = message.starts_with("Could not parse");
@@ -57,7 +67,10 @@ const TargetSort& sorts::naga() {
                     {6, {"metal", "--metal-version", "3.1"}}},
       .route = naga_route,
       .message_in = naga_message,
-      .stated_limits = {"Naga supports ", "naga only supports ", "is not currently supported"}};
+      .stated_limits = {"Naga supports ", "naga only supports ", "is not currently supported",
+                        // Its IR has WGSL's rules, even in code that never runs.
+                        "Float literal is ", "Division by zero", "Remainder by zero", "fall-through switch case block",
+                        "is not a multiple of the required alignment"}};
   return sort;
 }
 

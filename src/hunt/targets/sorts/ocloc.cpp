@@ -11,8 +11,8 @@ const TargetSort& sorts::ocloc() {
                     {2, {"-device", "tgllp"}},
                     {2, {"-device", "bmg"}},
                     {1, {"-device", "dg2", "-options", "-cl-opt-disable"}}},
-      .route = [](const Flags& flags, const Shader& /*shader*/) -> Route {
-        return {{joined({"compile", "-q", "-spirv_input", "-file", kIn, "-o", kOut}, flags), "bin"}};
+      .route = [](const RouteRequest& request) -> Route {
+        return {{joined({"compile", "-q", "-spirv_input", "-file", kIn, "-o", kOut}, request.flags), "bin"}};
       }};
   return sort;
 }

@@ -49,10 +49,11 @@ class SpirvCross : public Compiler {
   std::optional<Features> features_;
 };
 
-Route cross_route(const Flags& flags, const Shader& shader) {
+Route cross_route(const RouteRequest& request) {
+  const Flags& flags = request.flags;
   const bool is_for_vulkan = std::ranges::count(flags, "-V") != 0;
   const Call call{joined({kIn, "--output", kOut}, flags), is_for_vulkan ? "glsl" : "txt"};
-  return is_for_vulkan ? through_glslang(call, shader, GlslDialect::Vulkan) : Route{call};
+  return is_for_vulkan ? through_glslang(call, request.shader, GlslDialect::Vulkan) : Route{call};
 }
 
 // An exception that nothing catches is named on a line before its message.

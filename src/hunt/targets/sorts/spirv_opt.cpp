@@ -83,7 +83,7 @@ class SpirvOpt : public Compiler {
  public:
   SpirvOpt(const TargetSpec& spec, const Path& scratch, const std::atomic<bool>& cancel)
       : Compiler(spec, scratch, cancel) {
-    const std::string help = Compiler::help();
+    const std::string& help = Compiler::help();
     for (const char* level : {"-O", "-Os"}) levels_[level] = passes_in_help(help, level);
     std::ranges::copy_if(kSafePasses, std::back_inserter(known_passes_),
                          [&](const char* flag) { return help.find(pass_name(flag)) != std::string::npos; });

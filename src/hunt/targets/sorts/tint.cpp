@@ -6,22 +6,28 @@
 namespace morph::hunt {
 namespace {
 
-Route tint_route(const Flags& flags, const Shader& shader) {
+Route tint_route(const RouteRequest& request) {
+  const Flags& flags = request.flags;
   // WGSL forbids derivatives that it cannot prove uniform, and SPIR-V does not.
   const Flags arguments = joined({kIn, "--allow-non-uniform-derivatives", "true", "-o", kOut}, flags);
   const auto writes = [&](const char* format) { return std::ranges::count(flags, format) != 0; };
   if (writes("wgsl")) return {{arguments, "wgsl"}, {{kIn, "-f", "spirv", "-o", kOut}, "spv"}};
-  if (writes("glsl")) return through_glslang({arguments, "glsl"}, shader, GlslDialect::OpenGl);
-  if (writes("hlsl") || writes("msl")) return {{arguments, writes("msl") ? "metal" : "hlsl"}, "|hlsl"};
+  if (writes("glsl")) return through_glslang({arguments, "glsl"}, request.shader, GlslDialect::OpenGl);
+  if (writes("hlsl")) return {{arguments, "hlsl"}};
+  if (writes("msl")) return {{arguments, "metal"}};
   return {{arguments, "spv"}};
 }
 
 // One line of Tint's source reports every fault that its IR's validator finds, so that says nothing about the bug.
 std::string tint_message(const std::string& log) {
+  const auto line_at = [&](size_t start) { return printable(log.substr(start, log.find('\n', start) - start)); };
+  if (const size_t last = log.rfind(" error: ");
+      log.starts_with("Failed to parse SPIR-V: spirv error") && last != std::string::npos) {
+    return "SPIR-V failed validation:" + line_at(last);
+  }
   const size_t heading = log.find("IR validation failed");
   const size_t error = log.find("error: ", heading);
-  if (heading == std::string::npos || error == std::string::npos) return telling_line(log);
-  const auto line_at = [&](size_t start) { return printable(log.substr(start, log.find('\n', start) - start)); };
+  if (error == std::string::npos) return telling_line(log);
   const std::string fault = line_at(error);
   return line_at(heading) + " " + fault.substr(0, fault.find('('));
 }
@@ -45,7 +51,12 @@ const TargetSort& sorts::tint() {
       .route = tint_route,
       .message_in = tint_message,
       .stated_limits = {"Failed to parse SPIR-V: unhandled ", "SPIR-V failed validation", "TINT_UNIMPLEMENTED",
-                        "can't translate OpSpecConstantOp", "store to point_size is not"}};
+                        "can't translate OpSpecConstantOp", "store to point_size is not",
+                        // WGSL forbids these, even in code that never runs.
+                        "must be less than the bit width of the lhs", "shift left operation results in sign change",
+                        "integer division by zero is invalid", "cannot be represented as '",
+                        "must only be called from uniform control flow",
+                        "must only be called from subgroup uniform control flow", "invalid aliased pointer argument"}};
   return sort;
 }
 
