@@ -8,10 +8,11 @@
 #include "base/error.h"
 #include "run/comparison/compare.h"
 #include "run/images/texel.h"
+#include "run/inputs/addresses.h"
 #include "run/interface/layout.h"
 #include "run/interface/numbers.h"
+#include "run/vulkan/harness/harness.h"
 #include "run/vulkan/needs.h"
-#include "run/vulkan/stages.h"
 #include "run/vulkan/supplies.h"
 #include "spirv/tools.h"
 
@@ -101,6 +102,8 @@ std::string_view amber_buffer_use(const Resource& resource) {
       return "uniform_texel_buffer";
     case Resource::Sort::StorageTexelBuffer:
       return "storage_texel_buffer";
+    case Resource::Sort::AccelerationStructure:
+      fail("the script cannot describe an acceleration structure");
     default:
       fail("Amber has no input attachments");
   }
@@ -108,14 +111,15 @@ std::string_view amber_buffer_use(const Resource& resource) {
 
 class AmberWriter {
  public:
-  AmberWriter(const Module& module, const Inputs& inputs)
-      : module_(module), inputs_(inputs), interface_(reflect(module, inputs)) {}
+  explicit AmberWriter(const Harness& harness)
+      : harness_(harness), module_(harness.module), inputs_(harness.inputs), interface_(reflect(module_, inputs_)) {}
 
   std::string script(const Outcome& expected) {
     // Lavapipe compiles while Amber waits for the fence.
     line("#!amber\nSET ENGINE_DATA fence_timeout_ms 60000");
     declare_needs();
-    require_suppliable(module_, interface_);
+    if (const auto reason = why_only_compiled(interface_)) fail("{}", *reason);
+    if (addressed_count(inputs_) != 0) fail("Amber cannot put device addresses in a buffer");
     const bool compute = interface_.stage == spv::ExecutionModelGLCompute;
     if (compute) attach_tested("compute");
     if (interface_.stage == spv::ExecutionModelFragment) prepare_fragment();
@@ -129,10 +133,10 @@ class AmberWriter {
     if (compute) {
       line("RUN pipeline {}\n", fmt::join(inputs_.groups, " "));
     } else {
-      const bool points = interface_.stage == spv::ExecutionModelVertex;
+      const bool points = harness_.topology == Harness::Topology::Points;
       line("CLEAR pipeline\nRUN pipeline DRAW_ARRAY AS {} START_IDX 0 COUNT {}{}\n",
-           points ? "POINT_LIST" : "TRIANGLE_LIST", points ? inputs_.vertex_count : 3,
-           points && inputs_.instance_count > 1 ? fmt::format(" INSTANCE_COUNT {}", inputs_.instance_count) : "");
+           points ? "POINT_LIST" : "TRIANGLE_LIST", harness_.vertex_count,
+           harness_.instance_count > 1 ? fmt::format(" INSTANCE_COUNT {}", harness_.instance_count) : "");
     }
     if (expected.status != Status::Result)
       line("# Nothing is expected: the interpreter's answer is {}.", status_name(expected.status));
@@ -153,6 +157,7 @@ class AmberWriter {
       fail("scripts are written only for compute, fragment and vertex shaders");
     }
     Needs needs = needs_of(module_, interface_);
+    if (inputs_.draws_point) needs.features.insert("largePoints");
     if (!needs.alternatives.empty()) fail("Amber cannot enable {}", needs.alternatives[0][0]);
     // Amber has no name for this feature, which every device with the extension has.
     const std::string demote = "VK_EXT_shader_demote_to_helper_invocation";
@@ -208,7 +213,7 @@ class AmberWriter {
   }
 
   void prepare_fragment() {
-    declare_shader("vertex", "covering", covering_vertex_shader(interface_, inputs_));
+    declare_shader("vertex", "covering", harness_.companions.at(0));
     pipeline_.emplace_back("ATTACH covering");
     attach_tested("fragment");
     add_unread_vertices(3);
@@ -337,6 +342,7 @@ class AmberWriter {
     }
   }
 
+  const Harness& harness_;
   const Module& module_;
   const Inputs& inputs_;
   Interface interface_;
@@ -346,23 +352,18 @@ class AmberWriter {
 };
 
 // As the buffer that the captured shader fills.
-Output as_captured(const CapturedVertexShader& shader, const Outcome& expected) {
-  Output buffer{Output::Sort::Buffer, shader.buffer};
-  for (const Output& part : shader.outputs) {
-    const size_t end = buffer.bytes.size() + part.bytes.size();
-    for (const Output& output : expected.outputs) {
-      if (output.sort != part.sort || output.slot != part.slot) continue;
-      std::ranges::copy(output.bytes, std::back_inserter(buffer.bytes));
-      std::ranges::copy(output.certainty, std::back_inserter(buffer.certainty));
-    }
-    buffer.bytes.resize(end);
-    buffer.certainty.resize(end, Certainty::Undefined);
-  }
-  // These words are compared as integers, and a float's zero may have either sign.
-  for (size_t start = 0, part = 0; part < shader.outputs.size(); start += shader.outputs[part++].bytes.size()) {
-    if (shader.outputs[part].format != spv::ImageFormatRgba32f) continue;
-    for (size_t offset = start; offset < start + shader.outputs[part].bytes.size(); offset += 4) {
-      if (load_bits(buffer.bytes, offset, 4) << 33 == 0) buffer.certainty[offset] = Certainty::Inexact;
+Output as_captured(const Harness& harness, Slot slot, const Outcome& expected) {
+  Output buffer{.sort = Output::Sort::Buffer, .slot = slot, .bytes = harness.inputs.buffers.at(slot)};
+  buffer.certainty.resize(buffer.bytes.size(), Certainty::Undefined);
+  for (const auto& [part, first_word] : harness.captured) {
+    const Output* output = output_at(expected, part.sort, part.slot);
+    if (output == nullptr || output->bytes.size() != part.bytes.size()) continue;
+    const size_t start = size_t{first_word} * sizeof(Word);
+    std::ranges::copy(output->bytes, buffer.bytes.data() + start);
+    std::ranges::copy(output->certainty, buffer.certainty.data() + start);
+    // These words are compared as integers, and a float's zero may have either sign.
+    for (size_t offset = 0; part.format == spv::ImageFormatRgba32f && offset < part.bytes.size(); offset += 4) {
+      if (load_bits(output->bytes, offset, 4) << 33 == 0) buffer.certainty[start + offset] = Certainty::Inexact;
     }
   }
   return buffer;
@@ -371,11 +372,10 @@ Output as_captured(const CapturedVertexShader& shader, const Outcome& expected) 
 }  // namespace
 
 std::string amber_script(const Module& module, const Inputs& inputs, const Outcome& expected) {
-  if (reflect(module, inputs).stage != spv::ExecutionModelVertex) return AmberWriter(module, inputs).script(expected);
-  const CapturedVertexShader shader = capture_vertex_outputs(module, inputs);
+  const Harness harness = make_harness(module, inputs);
   Outcome captured = expected;
-  captured.outputs.push_back(as_captured(shader, expected));
-  return AmberWriter(shader.module, shader.inputs).script(captured);
+  if (harness.buffer) captured.outputs.push_back(as_captured(harness, *harness.buffer, expected));
+  return AmberWriter(harness).script(captured);
 }
 
 }  // namespace morph::run

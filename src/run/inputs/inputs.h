@@ -110,7 +110,7 @@ struct Inputs {
   std::map<Slot, Sampler> samplers;
   // Vertex: a value for each vertex. Fragment: one for each corner; a flat input takes the first. Geometry and
   // tessellation: one for each vertex of each primitive or patch, or for each patch. A payload has one for each
-  // workgroup or ray.
+  // ray, or one for all mesh workgroups.
   std::map<uint32_t, std::vector<LocationValue>> locations;
 
   // Geometry: a list of this many primitives, which share no vertices. Tessellation: this many patches.

@@ -4,6 +4,8 @@
 #include "run/interpreter/real.h"
 #include "run/interpreter/stage_run.h"
 #include "run/interpreter/uniformity.h"
+#include "run/vulkan/harness/companion.h"
+#include "run/vulkan/supplies.h"
 
 // One triangle or point covers the framebuffer, quad by quad. An invocation's place is its pixel.
 namespace morph::run::interpreter {
@@ -202,6 +204,46 @@ class FragmentRun : public StageRun {
 }  // namespace
 }  // namespace morph::run::interpreter
 
+namespace morph::run {
+namespace {
+
+// Corners 1 and 2 change places to make the triangle counter-clockwise.
+void harness_fragment(const Interface& interface, Harness& harness) {
+  const Inputs& inputs = harness.inputs;
+  harness.draw(inputs.draws_point ? Harness::Topology::Points : Harness::Topology::Triangles,
+               inputs.draws_point ? 1 : 3);
+  Companion cover(spv::ExecutionModelVertex, interface, harness);
+  ShaderWriter& code = cover.code();
+  const Id vertex = cover.input(spv::BuiltInVertexIndex);
+  const Id at_first = code.equals(vertex, 0);
+  const Id at_second = code.equals(vertex, 2);
+  const auto choose = [&](const std::array<Word, 3>& corners) {
+    const Ids values = {code.constant(corners[0]), code.constant(corners[1]), code.constant(corners[2])};
+    return code.select(at_first, values[0], code.select(at_second, values[1], values[2]));
+  };
+  const float first = inputs.draws_point ? 0 : -1;
+  Ids position;
+  for (const auto& axis :
+       {std::array{first, 3.0F, -1.0F}, {first, -1.0F, 3.0F}, {0.5F, 0.5F, 0.5F}, {1.0F, 1.0F, 1.0F}}) {
+    position.push_back(code.cast(choose(std::bit_cast<std::array<Word, 3>>(axis)), code.float_type()));
+  }
+  cover.write_position(position);
+  if (inputs.draws_point) {
+    const Id size = code.built_in(spv::StorageClassOutput, code.float_type(), spv::BuiltInPointSize);
+    code.store(size, code.float_constant(static_cast<float>(inputs.size)));
+  }
+  for (const Rate rate : {Rate::Invocation, Rate::Vertex}) {
+    cover.write_inputs(rate, [&](const Varying& /*input*/, uint32_t word) {
+      const std::vector<LocationValue>& corners = values_at_location(inputs, word / 4, 3);
+      return choose({corners[0][word % 4], corners[1][word % 4], corners[2][word % 4]});
+    });
+  }
+  cover.finish();
+}
+
+}  // namespace
+}  // namespace morph::run
+
 const morph::run::Stage morph::run::kFragmentStage = {
     .model = spv::ExecutionModelFragment,
     .name = "fragment",
@@ -210,4 +252,5 @@ const morph::run::Stage morph::run::kFragmentStage = {
     .make_up_launch = interpreter::make_up_primitive,
     .launch = interpreter::launch_pixels,
     .interpret = interpreter::make_run<interpreter::FragmentRun>,
+    .harness = harness_fragment,
 };

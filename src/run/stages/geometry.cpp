@@ -1,4 +1,6 @@
 #include "run/interpreter/stage_run.h"
+#include "run/vulkan/harness/capture.h"
+#include "run/vulkan/harness/companion.h"
 
 // A row of outputs is one invocation of one primitive, and holds its vertices in the order that it emits them. For
 // each, a Call of OpEmitVertex holds its place in its strip, from 1, and its stream. It holds zeros where there is no
@@ -99,6 +101,69 @@ class GeometryRun : public StageRun {
 }  // namespace
 }  // namespace morph::run::interpreter
 
+namespace morph::run {
+namespace {
+
+Harness::Topology topology_of(uint32_t vertices) {
+  using enum Harness::Topology;
+  constexpr std::array kByVertices = {Points, Lines, Triangles, LinesWithAdjacency};
+  return vertices <= kByVertices.size() ? kByVertices.at(vertices - 1) : TrianglesWithAdjacency;
+}
+
+// It takes the stream. `strips` holds the length of each stream's strip.
+Id write_vertex_recorder(Capture& capture, Id strips) {
+  ShaderWriter& code = capture.code();
+  const Launch& launch = capture.launch();
+  const uint32_t calls = capture.add_call(spv::OpEmitVertex, Output::Item::Vertex);
+  const Id counter = code.variable(spv::StorageClassPrivate, code.uint_type(), code.constant(0));
+  const Function recorder = code.begin_function(1);
+  const Id stream = recorder.parameters()[0].id();
+  const Id emitted = code.load(counter);
+  code.when(code.value(spv::OpULessThan, code.bool_type(), {emitted, code.constant(launch.output_vertices)}), [&] {
+    Id row = code.times(capture.input(spv::BuiltInPrimitiveId), launch.output_rows / launch.input_rows);
+    row = code.sum(row, capture.input(spv::BuiltInInvocationId));
+    const Id item = code.sum(code.times(row, launch.output_vertices), emitted);
+    const Id strip = code.pointer_into(strips, stream, {}, code.uint_type());
+    const Id place = code.next(code.load(strip));
+    code.store(strip, place);
+    code.store(counter, code.next(emitted));
+    capture.store_words(calls, item, {place, stream});
+    capture.copy_outputs(Rate::Invocation, item);
+  });
+  code.statement(spv::OpReturn);
+  return recorder.id();
+}
+
+void harness_geometry(const Interface& interface, Harness& harness) {
+  Capture capture(harness, Output::Row::Invocation);
+  ShaderWriter& code = capture.code();
+  const Id lengths = code.array_of(code.uint_type(), interpreter::kMostStreams);
+  const Id strips = code.variable(spv::StorageClassPrivate, lengths, code.zero_of(lengths));
+  const Id recorder = write_vertex_recorder(capture, strips);
+  const auto size_point = [&] {
+    if (execution_mode(interface.entry_point, spv::ExecutionModeOutputPoints)) capture.write_point_size();
+  };
+  const auto stream_of = [&](Inst inst) { return inst.size() != 0 ? code.as_uint(inst[0]) : code.constant(0); };
+  for (const Inst emit : capture.instructions({spv::OpEmitVertex, spv::OpEmitStreamVertex})) {
+    code.move_before(emit);
+    code.call(recorder, {stream_of(emit)});
+    code.move_after(emit);
+    size_point();
+  }
+  for (const Inst end : capture.instructions({spv::OpEndPrimitive, spv::OpEndStreamPrimitive})) {
+    code.move_before(end);
+    const Id strip = code.pointer_into(strips, stream_of(end), {}, code.uint_type());
+    code.store(strip, code.constant(0));
+  }
+  capture.wrap(size_point, [] {});
+  capture.finish();
+  add_feeding_vertex_shader(interface, harness, topology_of(capture.launch().input_vertices));
+  add_reading_fragment_shader(interface, harness);
+}
+
+}  // namespace
+}  // namespace morph::run
+
 const morph::run::Stage morph::run::kGeometryStage = {
     .model = spv::ExecutionModelGeometry,
     .name = "geometry",
@@ -107,4 +172,5 @@ const morph::run::Stage morph::run::kGeometryStage = {
     .make_up_launch = interpreter::make_up_primitives,
     .launch = interpreter::launch_primitives,
     .interpret = interpreter::make_run<interpreter::GeometryRun>,
+    .harness = harness_geometry,
 };

@@ -1,14 +1,18 @@
 #include <fmt/format.h>
 
 #include "run/stages/workgroups.h"
+#include "run/vulkan/harness/capture.h"
+#include "run/vulkan/harness/companion.h"
 
 // Each workgroup gives a Call of OpSetMeshOutputsEXT with its counts of vertices and primitives, and that many items of
-// each output. The indices of its primitives are a built-in. It runs with no task shader, on a made-up payload.
+// each output. The indices of its primitives are a built-in. All workgroups share one made-up payload, as those of one
+// task do.
 namespace morph::run::interpreter {
 namespace {
 
 Launch launch_meshes(const Interface& interface, const Inputs& inputs) {
   Launch launch = launch_groups(interface, inputs);
+  launch.input_rows = 1;
   launch.output_vertices = execution_mode(interface.entry_point, spv::ExecutionModeOutputVertices).value_or(0);
   launch.output_primitives = execution_mode(interface.entry_point, spv::ExecutionModeOutputPrimitivesEXT).value_or(0);
   return launch;
@@ -36,6 +40,10 @@ class MeshRun : public WorkgroupRun {
   }
 
  private:
+  Cell input_cell(const Invocation& /*self*/, const Port& port, uint32_t /*item*/, uint32_t lane) const override {
+    return given_cell(port, 0, lane);
+  }
+
   void set_outputs(const Op& op, Invocation& self) {
     if (std::exchange(self.may_write_shared_outputs, true)) machine_.stop(Cause::Protocol, op.origin, "a second call");
     ++callers_;
@@ -102,6 +110,51 @@ class MeshRun : public WorkgroupRun {
 }  // namespace
 }  // namespace morph::run::interpreter
 
+namespace morph::run {
+namespace {
+
+// One workgroup of it launches all of the mesh shader's.
+void add_feeding_task_shader(const Interface& mesh, Harness& harness, Inst payload) {
+  Companion task(spv::ExecutionModelTaskEXT, mesh, harness);
+  ShaderWriter& code = task.code();
+  task.mode(spv::ExecutionModeLocalSize, {1, 1, 1});
+  task.write_inputs(Rate::Row, task.given_at(code.constant(0)));
+  const std::array<uint32_t, 3> groups = harness.inputs.groups;
+  harness.groups = {std::min(harness.groups[0], 1U), 1, 1};
+  task.finish(spv::OpEmitMeshTasksEXT, {code.constant(groups[0]), code.constant(groups[1]), code.constant(groups[2]),
+                                        task.counterpart(payload, spv::StorageClassTaskPayloadWorkgroupEXT)});
+}
+
+void record_mesh_counts(Capture& capture) {
+  ShaderWriter& code = capture.code();
+  const uint32_t calls = capture.add_call(spv::OpSetMeshOutputsEXT, Output::Item::WholeRow);
+  const Function recorder = code.begin_function(2);
+  code.when(code.equals(capture.input(spv::BuiltInLocalInvocationIndex), 0), [&] {
+    capture.store_words(calls, capture.workgroup_row(), {recorder.parameters()[0].id(), recorder.parameters()[1].id()});
+  });
+  code.statement(spv::OpReturn);
+  for (const Inst counts : capture.instructions({spv::OpSetMeshOutputsEXT})) {
+    code.move_before(counts);
+    code.call(recorder.id(), counts.operands());
+  }
+}
+
+void harness_mesh(const Interface& interface, Harness& harness) {
+  harness.launch_groups(Harness::Pipeline::Mesh);
+  Capture capture(harness, Output::Row::Workgroup);
+  capture.mirror_stores();
+  record_mesh_counts(capture);
+  capture.finish();
+  for (const StageVariable& shared : stage_variables(interface.entry_point)) {
+    if (shared.first_location && harness.companions.empty())
+      add_feeding_task_shader(interface, harness, shared.variable);
+  }
+  add_reading_fragment_shader(interface, harness);
+}
+
+}  // namespace
+}  // namespace morph::run
+
 const morph::run::Stage morph::run::kMeshStage = {
     .model = spv::ExecutionModelMeshEXT,
     .name = "mesh",
@@ -110,4 +163,5 @@ const morph::run::Stage morph::run::kMeshStage = {
     .make_up_launch = interpreter::make_up_groups,
     .launch = interpreter::launch_meshes,
     .interpret = interpreter::make_run<interpreter::MeshRun>,
+    .harness = harness_mesh,
 };

@@ -2,6 +2,7 @@
 #include "ir/annotations.h"
 #include "run/interpreter/real.h"
 #include "run/interpreter/stage_run.h"
+#include "run/vulkan/harness/companion.h"
 
 // The six stages, each alone. The ray that a shader is given, and what the shaders that it calls give back, are fixed
 // hashes. Each call is an output instead, whose set counts the ray's calls from 1: its integer operands, then its
@@ -226,13 +227,70 @@ class RayRun : public StageRun {
   Word ending_ = 0;
 };
 
+// The tested shader's variable of this class, or nothing.
+Inst variable_in(const Interface& tested, spv::StorageClass storage) {
+  for (const StageVariable& shared : stage_variables(tested.entry_point)) {
+    if (shared.variable[0] == storage) return shared.variable;
+  }
+  return {};
+}
+
+// It is never run, and is there so that a driver which compiles a pipeline as a whole finds the tested shader in use.
+void add_calling_generation_shader(const Interface& tested, Harness& harness) {
+  const bool calls = tested.stage == spv::ExecutionModelCallableKHR;
+  Companion caller(spv::ExecutionModelRayGenerationKHR, tested, harness);
+  ShaderWriter& code = caller.code();
+  const auto storage = calls ? spv::StorageClassCallableDataKHR : spv::StorageClassRayPayloadKHR;
+  const Inst incoming =
+      variable_in(tested, calls ? spv::StorageClassIncomingCallableDataKHR : spv::StorageClassIncomingRayPayloadKHR);
+  const Id payload = incoming ? caller.counterpart(incoming, storage) : code.variable(storage, code.uint_type());
+  const Id zero = code.constant(0);
+  if (calls) {
+    code.statement(spv::OpExecuteCallableKHR, {zero, payload});
+    return caller.finish();
+  }
+  const Id launch =
+      code.load(code.built_in(spv::StorageClassInput, code.vector_of(code.uint_type(), 3), spv::BuiltInLaunchIdKHR));
+  const Id address = code.value(spv::OpVectorShuffle, code.vector_of(code.uint_type(), 2), {launch, launch, 0, 1});
+  const Id scene = code.value(spv::OpConvertUToAccelerationStructureKHR,
+                              code.type(spv::OpTypeAccelerationStructureKHR, {}), {address});
+  const Id line = code.value(spv::OpConvertUToF, code.vector_of(code.float_type(), 3), {launch});
+  code.statement(spv::OpTraceRayKHR, {scene, zero, code.constant(0xff), zero, zero, zero, line, code.float_constant(0),
+                                      line, code.float_constant(100), payload});
+  caller.finish();
+}
+
+// A triangle's attributes are two floats, and others must come from an intersection shader.
+void add_reporting_intersection_shader(const Interface& tested, Harness& harness) {
+  const Inst attributes = variable_in(tested, spv::StorageClassHitAttributeKHR);
+  uint32_t floats = 0;
+  for (const Varying& input : tested.inputs) {
+    if (input.variable == attributes)
+      floats += input.type.scalar().is_float() && input.type.width() == 32 ? input.type.lanes() : 3;
+  }
+  if (floats <= 2) return;
+  Companion reporter(spv::ExecutionModelIntersectionKHR, tested, harness);
+  ShaderWriter& code = reporter.code();
+  reporter.counterpart(attributes, spv::StorageClassHitAttributeKHR);
+  code.value(spv::OpReportIntersectionKHR, code.bool_type(), {code.float_constant(1), code.constant(0)});
+  reporter.finish();
+}
+
+void harness_ray_stage(const Interface& interface, Harness& harness) {
+  harness.pipeline = Harness::Pipeline::Rays;
+  if (interface.stage == spv::ExecutionModelRayGenerationKHR) return;
+  add_calling_generation_shader(interface, harness);
+  add_reporting_intersection_shader(interface, harness);
+}
+
 constexpr Stage ray_stage(spv::ExecutionModel model, std::string_view name) {
   return {.model = model,
           .name = name,
           .is_modelled = true,
           .make_up_launch = make_up_rays,
           .launch = launch_rays,
-          .interpret = make_run<RayRun>};
+          .interpret = make_run<RayRun>,
+          .harness = harness_ray_stage};
 }
 
 }  // namespace

@@ -15,6 +15,8 @@ struct Machine;
 class StageRun;
 }  // namespace interpreter
 
+struct Harness;
+
 // How much a run takes in and gives out. Inputs::locations and the items of an Output both lie row after row.
 struct Launch {
   // Primitives, patches, workgroups or rays, and the vertices of each.
@@ -52,6 +54,8 @@ struct Stage {
   Launch (*launch)(const Interface&, const Inputs&) = nullptr;
   // Its built-ins, instructions, scheduling and outputs in the interpreter.
   std::unique_ptr<interpreter::StageRun> (*interpret)(interpreter::Machine&) = nullptr;
+  // Its pipeline on a driver: the other stages, the launch, and the code that captures its outputs.
+  void (*harness)(const Interface&, Harness&) = nullptr;
 };
 
 // Null for an execution model that cannot be run.

@@ -1,5 +1,7 @@
 #include "run/stages/tessellator.h"
 #include "run/stages/workgroups.h"
+#include "run/vulkan/harness/capture.h"
+#include "run/vulkan/harness/companion.h"
 
 // The invocations of a patch run as a workgroup that shares its outputs. The levels are built-ins of the whole patch.
 namespace morph::run::interpreter {
@@ -47,6 +49,43 @@ class ControlRun : public StageRun {
 }  // namespace
 }  // namespace morph::run::interpreter
 
+namespace morph::run {
+namespace {
+
+void add_reading_evaluation_shader(const Interface& control, Harness& harness) {
+  Companion reader(spv::ExecutionModelTessellationEvaluation, control, harness);
+  declare_tessellation(control.entry_point, launch_of(control, harness.inputs).output_vertices, reader);
+  ShaderWriter& code = reader.code();
+  reader.write_position(Ids(4, code.cast(reader.digest_outputs(), code.float_type())));
+  if (execution_mode(control.entry_point, spv::ExecutionModePointMode)) {
+    code.enable(spv::CapabilityTessellationPointSize);
+    const Id size = code.built_in(spv::StorageClassOutput, code.float_type(), spv::BuiltInPointSize);
+    code.store(size, code.float_constant(1));
+  }
+  reader.finish();
+}
+
+// The shader itself copies its outputs, as no evaluation shader sees a patch whose levels discard it.
+void harness_control(const Interface& interface, Harness& harness) {
+  Capture capture(harness, Output::Row::Patch);
+  ShaderWriter& code = capture.code();
+  const auto copy_patch = [&] {
+    capture.barrier();
+    const Id patch = capture.input(spv::BuiltInPrimitiveId);
+    const Id vertex = capture.input(spv::BuiltInInvocationId);
+    capture.copy_outputs(Rate::Vertex, code.sum(code.times(patch, capture.launch().output_vertices), vertex), vertex);
+    code.when(code.equals(vertex, 0), [&] { capture.copy_outputs(Rate::Row, patch); });
+  };
+  capture.wrap([] {}, copy_patch);
+  capture.finish();
+  add_feeding_vertex_shader(interface, harness, Harness::Topology::Patches);
+  add_reading_evaluation_shader(interface, harness);
+  add_reading_fragment_shader(interface, harness);
+}
+
+}  // namespace
+}  // namespace morph::run
+
 const morph::run::Stage morph::run::kTessellationControlStage = {
     .model = spv::ExecutionModelTessellationControl,
     .name = "tessellation control",
@@ -56,4 +95,5 @@ const morph::run::Stage morph::run::kTessellationControlStage = {
     .make_up_launch = make_up_patches,
     .launch = interpreter::launch_control,
     .interpret = interpreter::make_run<interpreter::ControlRun>,
+    .harness = harness_control,
 };

@@ -1,6 +1,7 @@
 #include "run/stages/tessellator.h"
 
 #include "run/stages/stage.h"
+#include "run/vulkan/harness/companion.h"
 
 namespace morph::run {
 namespace {
@@ -60,6 +61,15 @@ Tessellation tessellation_of(Inst entry_point) {
   if (tessellation.spacing == spv::ExecutionModeSpacingFractionalOdd) tessellation.level = 3;
   tessellation.domain == spv::ExecutionModeTriangles ? add_rings(tessellation) : add_grid(tessellation);
   return tessellation;
+}
+
+void declare_tessellation(Inst tested, uint32_t output_vertices, Companion& other) {
+  const Tessellation tessellation = tessellation_of(tested);
+  other.mode(spv::ExecutionModeOutputVertices, {output_vertices});
+  other.mode(tessellation.domain);
+  other.mode(tessellation.spacing);
+  const bool is_clockwise = execution_mode(tested, spv::ExecutionModeVertexOrderCw).has_value();
+  other.mode(is_clockwise ? spv::ExecutionModeVertexOrderCw : spv::ExecutionModeVertexOrderCcw);
 }
 
 }  // namespace morph::run

@@ -23,4 +23,8 @@ struct Tessellation {
 // For an evaluation shader.
 Tessellation tessellation_of(Inst entry_point);
 
+class Companion;
+// Gives the other tessellation stage every mode that a pipeline needs, in agreement with the tested one.
+void declare_tessellation(Inst tested, uint32_t output_vertices, Companion& other);
+
 }  // namespace morph::run

@@ -1,4 +1,6 @@
 #include "run/interpreter/stage_run.h"
+#include "run/vulkan/harness/capture.h"
+#include "run/vulkan/harness/companion.h"
 
 // Each instance draws the same points. An invocation's place is its vertex and its instance.
 namespace morph::run::interpreter {
@@ -44,6 +46,29 @@ class VertexRun : public StageRun {
 }  // namespace
 }  // namespace morph::run::interpreter
 
+namespace morph::run {
+namespace {
+
+void harness_vertex(const Interface& interface, Harness& harness) {
+  harness.draw(Harness::Topology::Points, harness.inputs.vertex_count);
+  harness.instance_count = harness.inputs.instance_count;
+  Capture capture(harness, Output::Row::Instance);
+  const auto copy_vertex = [&] {
+    Id item = capture.input(spv::BuiltInVertexIndex);
+    if (harness.instance_count != 1) {
+      item = capture.code().sum(capture.code().times(capture.input(spv::BuiltInInstanceIndex), harness.vertex_count),
+                                item);
+    }
+    capture.copy_outputs(Rate::Invocation, item);
+  };
+  capture.wrap([&] { capture.write_point_size(); }, copy_vertex);
+  capture.finish();
+  add_reading_fragment_shader(interface, harness);
+}
+
+}  // namespace
+}  // namespace morph::run
+
 const morph::run::Stage morph::run::kVertexStage = {
     .model = spv::ExecutionModelVertex,
     .name = "vertex",
@@ -52,4 +77,5 @@ const morph::run::Stage morph::run::kVertexStage = {
     .make_up_launch = interpreter::make_up_instances,
     .launch = interpreter::launch_vertices,
     .interpret = interpreter::make_run<interpreter::VertexRun>,
+    .harness = harness_vertex,
 };

@@ -70,8 +70,8 @@ void Abilities::read_properties(const Instance& vk, VkPhysicalDevice physical) {
                  extensions_.contains(VK_EXT_MESH_SHADER_EXTENSION_NAME));
   link_structure(chain, all.scene_limits, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ACCELERATION_STRUCTURE_PROPERTIES_KHR,
                  extensions_.contains(VK_KHR_ACCELERATION_STRUCTURE_EXTENSION_NAME));
-  link_structure(chain, all.feedback_limits, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TRANSFORM_FEEDBACK_PROPERTIES_EXT,
-                 extensions_.contains(VK_EXT_TRANSFORM_FEEDBACK_EXTENSION_NAME));
+  link_structure(chain, all.ray_limits, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_PIPELINE_PROPERTIES_KHR,
+                 extensions_.contains(VK_KHR_RAY_TRACING_PIPELINE_EXTENSION_NAME));
 #ifdef VK_KHR_cooperative_matrix
   link_structure(chain, all.matrix_limits, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_PROPERTIES_KHR,
                  extensions_.contains(VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME));

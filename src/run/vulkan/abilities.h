@@ -21,7 +21,7 @@ struct AbilityStructures {
   VkPhysicalDeviceVulkan13Properties properties13;
   VkPhysicalDeviceMeshShaderPropertiesEXT mesh_limits;
   VkPhysicalDeviceAccelerationStructurePropertiesKHR scene_limits;
-  VkPhysicalDeviceTransformFeedbackPropertiesEXT feedback_limits;
+  VkPhysicalDeviceRayTracingPipelinePropertiesKHR ray_limits;
 #ifdef VK_KHR_cooperative_matrix
   VkPhysicalDeviceCooperativeMatrixPropertiesKHR matrix_limits;
 #endif

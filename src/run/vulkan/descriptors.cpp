@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "ir/opcodes.h"
+#include "run/inputs/addresses.h"
 #include "run/interface/layout.h"
+#include "run/vulkan/built_scene.h"
 #include "run/vulkan/supplies.h"
 
 namespace morph::run {
@@ -29,6 +31,8 @@ VkDescriptorType descriptor_type(const Resource& resource) {
       return VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER;
     case ResourceSort::StorageTexelBuffer:
       return VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER;
+    case ResourceSort::AccelerationStructure:
+      return VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR;
     default:
       return VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT;
   }
@@ -45,6 +49,17 @@ VkImageViewType view_type(const Resource& resource) {
       return layered ? VK_IMAGE_VIEW_TYPE_CUBE_ARRAY : VK_IMAGE_VIEW_TYPE_CUBE;
     default:
       return layered ? VK_IMAGE_VIEW_TYPE_2D_ARRAY : VK_IMAGE_VIEW_TYPE_2D;
+  }
+}
+
+// Only where the shader has left one alone: elsewhere, a number may just happen to look like the device's address.
+void restore_addresses(Bytes& result, const Bytes& made_up, const Bytes& placed) {
+  constexpr uint32_t kSize = sizeof(VkDeviceAddress);
+  for (size_t offset = 0; offset + kSize <= result.size(); offset += sizeof(Word)) {
+    const uint64_t address = load_bits(made_up, offset, kSize);
+    if (target_of(address) && load_bits(result, offset, kSize) == load_bits(placed, offset, kSize)) {
+      store_bits(result, offset, kSize, address);
+    }
   }
 }
 
@@ -66,15 +81,19 @@ VkFormat image_format_for(const Resource& resource, const Image& image) {
   return VK_FORMAT_D32_SFLOAT;
 }
 
-Descriptors::Descriptors(Objects& objects, const Interface& interface, const Inputs& inputs,
-                         VkShaderStageFlagBits stage)
-    : objects_(objects), vk_(objects.vk), inputs_(inputs), stage_(stage), bindings_(bindings_of(interface, inputs)) {
+Descriptors::Descriptors(Objects& objects, const Interface& interface, const Inputs& inputs, SharedBinding shared)
+    : objects_(objects),
+      vk_(objects.vk),
+      inputs_(inputs),
+      stage_(stage_bit(interface.stage)),
+      bindings_(bindings_of(interface, inputs)) {
   if (interface.push_constants) push_constants_ = inputs.push_constants;
   push_constants_.resize((push_constants_.size() + 3) / 4 * 4);
   require_limits();
   std::vector<std::vector<VkDescriptorSetLayoutBinding>> sets(bindings_.empty() ? 0 : bindings_.back().set + 1);
   for (const Resource& resource : bindings_) {
-    sets[resource.set].push_back({resource.binding, descriptor_type(resource), resource.count, stage_});
+    const VkShaderStageFlags stages = stage_ | (resource.slot() == shared.slot ? shared.stages : 0);
+    sets[resource.set].push_back({resource.binding, descriptor_type(resource), resource.count, stages});
   }
   for (const auto& set : sets) {
     set_layouts_.push_back(
@@ -111,9 +130,42 @@ void Descriptors::require_limits() const {
                  limits.maxPerStageDescriptorStorageImages, "maxPerStageDescriptorStorageImages");
   require_within(count({ResourceSort::InputAttachment}), limits.maxPerStageDescriptorInputAttachments,
                  "maxPerStageDescriptorInputAttachments");
+  require_within(count({ResourceSort::AccelerationStructure}),
+                 vk_.abilities.structures().scene_limits.maxPerStageDescriptorAccelerationStructures,
+                 "maxPerStageDescriptorAccelerationStructures");
+}
+
+// Memory can point at other memory, so it is all made before any is filled.
+void Descriptors::make_addressed_memory() {
+  std::vector<uint64_t> starts(addressed_count(inputs_));
+  if (starts.empty()) return;
+  std::map<Slot, std::span<uint8_t>> memories;
+  for (const auto& [slot, content] : inputs_.buffers) {
+    if (slot.set != kAddressedSet) continue;
+    const AddressedBuffer buffer = objects_.make_addressed_buffer(content, VK_BUFFER_USAGE_STORAGE_BUFFER_BIT);
+    starts.at(slot.binding) = buffer.address;
+    memories[slot] = buffer.bytes;
+    outputs_.push_back({{Output::Sort::Buffer, slot}, buffer.bytes});
+  }
+  const Inputs& placed = placed_.emplace(with_addresses(inputs_, starts));
+  for (const auto& [slot, bytes] : memories) std::ranges::copy(placed.buffers.at(slot), bytes.begin());
+  if (!push_constants_.empty()) std::ranges::copy(placed.push_constants, push_constants_.begin());
+}
+
+std::vector<Output> Descriptors::outputs() const {
+  std::vector<Output> outputs;
+  for (const PendingOutput& pending : outputs_) {
+    Output& output = outputs.emplace_back(pending.output);
+    output.bytes.assign(pending.bytes.begin(), pending.bytes.end());
+    if (placed_ && output.sort == Output::Sort::Buffer) {
+      restore_addresses(output.bytes, inputs_.buffers.at(output.slot), placed_->buffers.at(output.slot));
+    }
+  }
+  return outputs;
 }
 
 void Descriptors::fill() {
+  make_addressed_memory();
   if (bindings_.empty()) return;
   allocate_sets();
   for (const Resource& resource : bindings_) {
@@ -146,8 +198,12 @@ void Descriptors::write(const Resource& resource, Slot slot) {
     image.imageView = views_[slot] = make_image(resource, slot);
   }
   if (resource.has_sampler()) image.sampler = make_sampler(resource, slot);
+  const bool is_scene = resource.sort == ResourceSort::AccelerationStructure;
+  if (is_scene && scene_ == VK_NULL_HANDLE) scene_ = build_scene(objects_);
+  const VkWriteDescriptorSetAccelerationStructureKHR scene{
+      VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET_ACCELERATION_STRUCTURE_KHR, nullptr, 1, &scene_};
   const VkWriteDescriptorSet update{VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-                                    nullptr,
+                                    is_scene ? &scene : nullptr,
                                     sets_[slot.set],
                                     slot.binding,
                                     slot.element,
@@ -160,7 +216,7 @@ void Descriptors::write(const Resource& resource, Slot slot) {
 }
 
 VkBuffer Descriptors::make_buffer(const Resource& resource, Slot slot) {
-  const Bytes& content = inputs_.buffers.at(slot);
+  const Bytes& content = (placed_ ? *placed_ : inputs_).buffers.at(slot);
   if (resource.sort == ResourceSort::UniformBuffer) {
     require_within(content.size(), vk_.limits().maxUniformBufferRange, "maxUniformBufferRange");
     return objects_.make_buffer(content, VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT).handle;
@@ -251,9 +307,7 @@ VkSampler Descriptors::make_sampler(const Resource& resource, Slot slot) {
                         .maxLod = VK_LOD_CLAMP_NONE});
 }
 
-void Descriptors::bind(VkCommandBuffer commands) const {
-  const VkPipelineBindPoint point =
-      stage_ == VK_SHADER_STAGE_COMPUTE_BIT ? VK_PIPELINE_BIND_POINT_COMPUTE : VK_PIPELINE_BIND_POINT_GRAPHICS;
+void Descriptors::bind(VkCommandBuffer commands, VkPipelineBindPoint point) const {
   if (!sets_.empty()) {
     vk_.CmdBindDescriptorSets(commands, point, pipeline_layout_, 0, count_of(sets_), sets_.data(), 0, nullptr);
   }

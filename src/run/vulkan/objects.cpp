@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "run/inputs/addresses.h"
+
 namespace morph::run {
 namespace {
 
@@ -28,11 +30,14 @@ Objects::~Objects() {
   for (; !destroyers_.empty(); destroyers_.pop_back()) destroyers_.back()();
 }
 
-VkDeviceMemory Objects::allocate(const VkMemoryRequirements& needs, VkMemoryPropertyFlags properties) {
-  return make(
-      vk.AllocateMemory, vk.FreeMemory,
-      {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, nullptr, needs.size, vk.memory_type(needs.memoryTypeBits, properties)},
-      "allocating memory");
+VkDeviceMemory Objects::allocate(const VkMemoryRequirements& needs, VkMemoryPropertyFlags properties,
+                                 bool has_address) {
+  const VkMemoryAllocateFlagsInfo addressed{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO, nullptr,
+                                            VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
+  return make(vk.AllocateMemory, vk.FreeMemory,
+              {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, has_address ? &addressed : nullptr, needs.size,
+               vk.memory_type(needs.memoryTypeBits, properties)},
+              "allocating memory");
 }
 
 HostBuffer Objects::make_buffer(std::span<const uint8_t> content, VkBufferUsageFlags usage) {
@@ -41,13 +46,26 @@ HostBuffer Objects::make_buffer(std::span<const uint8_t> content, VkBufferUsageF
       {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = std::max<size_t>(content.size(), 1), .usage = usage});
   VkMemoryRequirements needs;
   vk.GetBufferMemoryRequirements(vk.handle, buffer, &needs);
-  VkDeviceMemory memory = allocate(needs, VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT);
+  VkDeviceMemory memory = allocate(needs, VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT,
+                                   (usage & VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT) != 0);
   check_vulkan(vk.BindBufferMemory(vk.handle, buffer, memory, 0), "binding memory");
   void* mapped = nullptr;
   check_vulkan(vk.MapMemory(vk.handle, memory, 0, VK_WHOLE_SIZE, 0, &mapped), "mapping memory");
   const std::span<uint8_t> bytes(static_cast<uint8_t*>(mapped), content.size());
   std::ranges::copy(content, bytes.begin());
   return {buffer, bytes};
+}
+
+AddressedBuffer Objects::make_addressed_buffer(std::span<const uint8_t> content, VkBufferUsageFlags usage) {
+  if (!vk.abilities.has("bufferDeviceAddress")) fail("the device lacks bufferDeviceAddress");
+  const HostBuffer whole =
+      make_buffer(Bytes(content.size() + kAddressAlignment), usage | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT);
+  const VkBufferDeviceAddressInfo info{VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, nullptr, whole.handle};
+  const VkDeviceAddress start = vk.GetBufferDeviceAddress(vk.handle, &info);
+  const VkDeviceSize offset = -start % kAddressAlignment;
+  const std::span<uint8_t> bytes = whole.bytes.subspan(offset, content.size());
+  std::ranges::copy(content, bytes.begin());
+  return {{whole.handle, bytes}, start + offset};
 }
 
 DeviceImage Objects::make_image(const Image& content, VkFormat format, VkImageViewType shape, VkImageUsageFlags usage,
@@ -110,6 +128,10 @@ void Objects::submit(const std::function<void(VkCommandBuffer)>& record) {
                             count_of(image.levels), image.levels.data());
   }
   wait_for_writes(commands);
+  for (const auto& preparation : preparations_) {
+    preparation(commands);
+    wait_for_writes(commands);
+  }
   record(commands);
   wait_for_writes(commands);
   for (const DeviceImage& image : filled_images_) {

@@ -13,6 +13,11 @@ struct HostBuffer {
   std::span<uint8_t> bytes;
 };
 
+struct AddressedBuffer : HostBuffer {
+  // Of `bytes`, which may lie some way into the buffer.
+  VkDeviceAddress address = 0;
+};
+
 struct DeviceImage {
   VkImage handle = VK_NULL_HANDLE;
   VkImageView view = VK_NULL_HANDLE;
@@ -50,10 +55,14 @@ class Objects {
   }
 
   HostBuffer make_buffer(std::span<const uint8_t> content, VkBufferUsageFlags usage);
+  // Its address is a multiple of kAddressAlignment, which suits every use.
+  AddressedBuffer make_addressed_buffer(std::span<const uint8_t> content, VkBufferUsageFlags usage);
   // Throws Error if the device cannot make it.
   DeviceImage make_image(const Image& content, VkFormat format, VkImageViewType shape, VkImageUsageFlags usage,
                          VkSampleCountFlagBits samples = VK_SAMPLE_COUNT_1_BIT);
 
+  // For work that must be over before anything recorded later starts.
+  void prepare(std::function<void(VkCommandBuffer)> record) { preparations_.push_back(std::move(record)); }
   // Runs what `record` records, after every image has its content and before that is copied back. Images stay in the
   // general layout.
   void submit(const std::function<void(VkCommandBuffer)>& record);
@@ -64,13 +73,15 @@ class Objects {
   const Device& vk;
 
  private:
-  VkDeviceMemory allocate(const VkMemoryRequirements& needs, VkMemoryPropertyFlags properties);
+  VkDeviceMemory allocate(const VkMemoryRequirements& needs, VkMemoryPropertyFlags properties,
+                          bool has_address = false);
   VkCommandBuffer begin_commands();
   void run_to_end(VkCommandBuffer commands);
   void wait_for_writes(VkCommandBuffer commands, std::span<const VkImageMemoryBarrier> transitions = {}) const;
 
   std::function<void()> on_submit_;
   std::vector<std::function<void()>> destroyers_;
+  std::vector<std::function<void(VkCommandBuffer)>> preparations_;
   std::vector<VkImageMemoryBarrier> first_transitions_;
   std::vector<DeviceImage> filled_images_;
 };

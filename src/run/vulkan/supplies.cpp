@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "ir/annotations.h"
 #include "run/stages/stage.h"
 #include "run/vulkan/api.h"
 
@@ -30,28 +29,22 @@ void merge_binding(Resource& binding, const Resource& alias) {
 
 }  // namespace
 
-void require_suppliable(const Module& module, const Interface& interface) {
-  if (!interface.is_runnable() || !stage_of(interface.stage)->is_preferred) {
-    fail("the module has no compute, fragment or vertex shader");
-  }
-  for (const Inst variable : listed_variables(interface.entry_point)) {
-    if (decoration(module, variable.id(), spv::DecorationBuiltIn) == spv::BuiltInPointCoord)
-      fail("cannot draw a point");
-  }
-  for (const Inst global : module.section(Section::Globals)) {
-    if (Type(global).storage_class() == spv::StorageClassPhysicalStorageBuffer) fail("cannot supply device addresses");
+std::optional<std::string> why_only_compiled(const Interface& interface) {
+  if (const Stage* stage = stage_of(interface.stage); stage != nullptr && stage->is_modelled) {
+    return fmt::format("a driver can only compile {} shaders", stage->name);
   }
   for (const Resource& resource : interface.resources) {
-    if (resource.used && resource.has_image() && resource.is_multisampled()) fail("cannot supply a multisampled image");
+    if (resource.used && resource.has_image() && resource.is_multisampled())
+      return "cannot supply a multisampled image";
   }
+  return std::nullopt;
 }
 
 std::vector<Resource> bindings_of(const Interface& interface, const Inputs& inputs) {
   std::vector<Resource> bindings;
   for (Resource resource : interface.resources) {
     if (!resource.used) continue;
-    if (resource.sort >= Resource::Sort::AccelerationStructure)
-      fail("cannot supply an {}", op_name(resource.type.opcode()));
+    if (resource.sort == Resource::Sort::Other) fail("cannot supply an {}", op_name(resource.type.opcode()));
     const auto is_given = [&](Slot slot) {
       if (resource.is_buffer()) return inputs.buffers.contains(slot);
       return resource.has_image() ? inputs.images.contains(slot) : inputs.samplers.contains(slot);
@@ -59,7 +52,7 @@ std::vector<Resource> bindings_of(const Interface& interface, const Inputs& inpu
     uint32_t given = 0;
     while (is_given(resource.slot(given))) ++given;
     if (resource.count == 0) resource.count = std::max(given, 1U);
-    if (given < resource.count && resource.sort != Resource::Sort::Sampler) {
+    if (given < resource.count && (resource.is_buffer() || resource.has_image())) {
       fail("the inputs lack set {}, binding {}", resource.set, resource.binding);
     }
     if (!bindings.empty() && bindings.back().slot() == resource.slot()) {
@@ -93,10 +86,16 @@ Sampler sampler_at(const Inputs& inputs, Slot slot) {
 std::map<uint32_t, spv::ImageFormat> location_formats(const std::vector<Varying>& varyings) {
   std::map<uint32_t, spv::ImageFormat> formats;
   for (const Varying& varying : varyings) {
+    if (varying.location >= kBuiltInLocations) continue;
     formats.emplace(varying.location, wide_format(varying.type));
     formats.emplace(varying.first_word(varying.type.lanes() - 1) / 4, wide_format(varying.type));
   }
   return formats;
+}
+
+uint64_t locations_needed(const std::vector<Varying>& varyings) {
+  const auto formats = location_formats(varyings);
+  return formats.empty() ? 0 : formats.rbegin()->first + 1UL;
 }
 
 VulkanFormat vulkan_format(spv::ImageFormat format) {

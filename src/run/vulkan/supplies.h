@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -9,8 +10,8 @@
 // Inputs in the form that a Vulkan pipeline takes them, for the runner and for Amber scripts.
 namespace morph::run {
 
-// Throws Error if the shader reads something that Inputs cannot hold, so that it can only be compiled.
-void require_suppliable(const Module& module, const Interface& interface);
+// Nothing if a driver can run it, and give a result that the interpreter can check.
+std::optional<std::string> why_only_compiled(const Interface& interface);
 
 // One resource for each binding that the entry point uses, with the count that `inputs` gives a runtime array. An image
 // and a sampler that share a binding become one. Throws Error if variables disagree about a binding, or for a sort that
@@ -25,8 +26,10 @@ Bytes attribute_bytes(const Interface& interface, const Inputs& inputs, uint32_t
 
 Sampler sampler_at(const Inputs& inputs, Slot slot);
 
-// The format of each location that the varyings touch.
+// The format of each location that the varyings touch, built-ins and payloads aside.
 std::map<uint32_t, spv::ImageFormat> location_formats(const std::vector<Varying>& varyings);
+// One more than the last of them.
+uint64_t locations_needed(const std::vector<Varying>& varyings);
 
 // Such as "R32G32B32A32_SFLOAT", and its number.
 struct VulkanFormat {

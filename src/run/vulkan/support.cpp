@@ -39,6 +39,7 @@ class SupportCheck {
   void require_all() const {
     require_scalar_layout();
     require_distances();
+    require_locations();
     for_each_instruction(module_, [&](Inst inst) { require_texel_offsets(inst); });
     for (const Inst mode : module_.section(Section::ExecutionModes)) {
       if (mode[0] == interface_.entry_point[1]) require_mode(mode);
@@ -82,6 +83,35 @@ class SupportCheck {
                      clips ? limits_.maxClipDistances : limits_.maxCullDistances,
                      clips ? "maxClipDistances" : "maxCullDistances");
     }
+  }
+
+  void require_locations() const {
+    const auto within = [](const std::vector<Varying>& varyings, uint32_t limit, std::string_view name) {
+      require_within(locations_needed(varyings) * (name.ends_with("Components") ? 4 : 1), limit, name);
+    };
+#define WITHIN(way, limits, limit) within(interface_.way, (limits).limit, #limit)
+    switch (interface_.stage) {
+      case spv::ExecutionModelVertex:
+        WITHIN(inputs, limits_, maxVertexInputAttributes);
+        return WITHIN(outputs, limits_, maxVertexOutputComponents);
+      case spv::ExecutionModelTessellationControl:
+        WITHIN(inputs, limits_, maxTessellationControlPerVertexInputComponents);
+        return WITHIN(outputs, limits_, maxTessellationControlPerVertexOutputComponents);
+      case spv::ExecutionModelTessellationEvaluation:
+        WITHIN(inputs, limits_, maxTessellationEvaluationInputComponents);
+        return WITHIN(outputs, limits_, maxTessellationEvaluationOutputComponents);
+      case spv::ExecutionModelGeometry:
+        WITHIN(inputs, limits_, maxGeometryInputComponents);
+        return WITHIN(outputs, limits_, maxGeometryOutputComponents);
+      case spv::ExecutionModelFragment:
+        WITHIN(inputs, limits_, maxFragmentInputComponents);
+        return WITHIN(outputs, limits_, maxColorAttachments);
+      case spv::ExecutionModelMeshEXT:
+        return WITHIN(outputs, mesh(), maxMeshOutputComponents);
+      default:
+        return;
+    }
+#undef WITHIN
   }
 
   void require_texel_offsets(Inst inst) const {

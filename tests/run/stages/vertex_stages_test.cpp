@@ -123,7 +123,7 @@ TEST_F(Stages, AMeshShaderGivesAsManyItemsAsItSays) {
   const Outcome outcome = interpret(module, inputs);
   EXPECT_EQ(word_at(output_of(outcome, Sort::Call, {0, spv::OpSetMeshOutputsEXT}), 1, 1), 2U);
   EXPECT_EQ(float_at(output_of(outcome, Sort::Position), 6 + 1), 2.0F);
-  EXPECT_EQ(word_at(output_of(outcome, Sort::Varying), 3 + 1), inputs.locations.at(kPayloadLocations)[1][0] + 1);
+  EXPECT_EQ(word_at(output_of(outcome, Sort::Varying), 3 + 1), inputs.locations.at(kPayloadLocations)[0][0] + 1);
   EXPECT_EQ(output_of(outcome, Sort::Position).causes[4 * sizeof(LocationValue)], Cause::Untouched);
   expect_seen("mesh", kMesh, "(4, 2)", "(5, 2)");
   expect_seen("mesh", kMesh, "(0, 1, 2", "(1, 0, 2");

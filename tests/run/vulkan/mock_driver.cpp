@@ -3,6 +3,7 @@
 // MOCK_LIBRARY  the real driver
 // MOCK_FAULT    one of the names below
 // MOCK_SWITCH   if set, the fault shows only while this file exists
+// MOCK_LOSS     a file whose presence means that the device is lost
 // MOCK_WORDS    if set, it shows only after a shader of more words than this has been loaded
 
 #define VK_NO_PROTOTYPES
@@ -12,6 +13,7 @@
 
 #include <cstdlib>
 #include <cstring>
+#include <fstream>
 #include <map>
 #include <string>
 
@@ -95,6 +97,7 @@ VkResult CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo* info,
 VkResult CreateShaderModule(VkDevice device, const VkShaderModuleCreateInfo* info,
                             const VkAllocationCallbacks* allocator, VkShaderModule* module) {
   most_words = std::max(most_words, info->codeSize / sizeof(uint32_t));
+  if (has_fault("aborts")) std::abort();
   return REAL(CreateShaderModule)(device, info, allocator, module);
 }
 
@@ -115,7 +118,10 @@ VkResult QueueSubmit(VkQueue queue, uint32_t count, const VkSubmitInfo* work, Vk
 VkResult QueueWaitIdle(VkQueue queue) {
   while (has_fault("stalls") || has_fault("software-stalls")) pause();
   const VkResult result = REAL(QueueWaitIdle)(queue);
-  return has_fault("lost") ? VK_ERROR_DEVICE_LOST : result;
+  // The loss outlasts the process.
+  if (has_fault("stays-lost")) std::ofstream(std::getenv("MOCK_LOSS")).flush();
+  const bool was_lost = std::getenv("MOCK_LOSS") != nullptr && access(std::getenv("MOCK_LOSS"), F_OK) == 0;
+  return has_fault("lost") || was_lost ? VK_ERROR_DEVICE_LOST : result;
 }
 
 void DestroyPipeline(VkDevice device, VkPipeline pipeline, const VkAllocationCallbacks* allocator) {

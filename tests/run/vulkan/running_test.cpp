@@ -10,9 +10,7 @@
 #include "run/inputs/make_inputs.h"
 #include "run/interpreter/interpreter.h"
 #include "run/vulkan/drivers.h"
-#include "run/vulkan/stages.h"
 #include "run/vulkan/worker_death.h"
-#include "spirv/tools.h"
 #include "support/places.h"
 
 namespace morph::run {
@@ -139,9 +137,6 @@ TEST_F(VulkanTest, ACrashIsAResultAndTheNextJobRuns) {
 TEST_F(VulkanTest, SaysWhatIsUnsupported) {
   const Module huge = compile("comp", "shared uint big[4000000]; void main() { big[gl_WorkGroupID.x] = 1u; }");
   EXPECT_TRUE(describe(run_on_driver(huge).outcome).starts_with("unsupported: it needs 16000000 where"));
-  const Module geometry = compile("geom", "layout(points) in; layout(points, max_vertices = 1) out; void main() {}");
-  EXPECT_EQ(describe(run_on_driver(geometry).outcome),
-            "unsupported: the module has no compute, fragment or vertex shader");
   Module module = small_shader();
   module.add(Position::end_of(Section::Capabilities), spv::OpCapability, 0, 0, {spv::CapabilityKernel});
   EXPECT_EQ(describe(run_on_driver(module).outcome), "unsupported: cannot enable the capability Kernel");
@@ -165,25 +160,6 @@ TEST(VulkanRunner, KeepsOnlyTheDriversFrames) {
                                       "/bin/morph");
   EXPECT_EQ(run.frames, (std::vector<std::string>{"libdriver.so+0x1a2b", "LLVMRunPasses"}));
   EXPECT_EQ(describe(run.outcome), "crash: SIGABRT in libdriver.so+0x1a2b: a.c:1: failed");
-}
-
-using StagesTest = test::GlslTest;
-
-TEST_F(StagesTest, AreValidAtEveryWidth) {
-  const std::string start = "#extension GL_EXT_shader_explicit_arithmetic_types : require\n";
-  const std::string varyings = R"(
-    layout(location = 0) flat WAY int a; layout(location = 1) flat WAY f16vec2 b; layout(location = 2) flat WAY dvec3 c;
-    layout(location = 4) flat WAY int16_t d; layout(location = 5) flat WAY uint64_t e; void main() {})";
-  const ValidatorSettings vulkan{.target_env = "vulkan1.2"};
-  for (const char* version : {"vulkan1.0", "vulkan1.2"}) {
-    const Module fragment = compile("frag", fmt::format("{}#define WAY in\n{}", start, varyings), version);
-    ASSERT_EQ(reflect(fragment).inputs.size(), 5U);
-    EXPECT_EQ(validation_error(covering_vertex_shader(reflect(fragment), make_inputs(fragment)), vulkan), std::nullopt);
-    const Module vertex = compile("vert", fmt::format("{}#define WAY out\n{}", start, varyings), version);
-    const CapturedVertexShader captured = capture_vertex_outputs(vertex, make_inputs(vertex));
-    EXPECT_EQ(captured.outputs.size(), 6U);
-    EXPECT_EQ(validation_error(captured.module.words(), vulkan), std::nullopt);
-  }
 }
 
 }  // namespace
