@@ -9,6 +9,7 @@ constexpr const char* kPageStyle = R"css(
   --rule: #2e3644; --well: #141922; --accent: #82a7ff; --old: #4a2226; --new: #173d26; } }
 .crash { --hue: #d12f3f; } .rejected { --hue: #64748b; } .invalid-output { --hue: #c2620a; }
 .wrong-result { --hue: #8445d6; } .hang { --hue: #0d8496; } .runaway-memory { --hue: #2f6fd0; }
+.device-lost { --hue: #b5297a; } .gpu-timeout { --hue: #0d8496; }
 * { box-sizing: border-box; }
 body { margin: 0; background: var(--page); color: var(--ink); font: 15px/1.5 system-ui, "Liberation Sans", sans-serif; }
 main { max-width: 1160px; margin: auto; padding: 24px 24px 64px; }

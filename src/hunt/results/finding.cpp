@@ -49,6 +49,7 @@ void visit_optional_fields(AnyFinding& finding, Visit visit) {
   visit("novelties", finding.novelties);
   visit("pinpointed", finding.is_pinpointed);
   visit("needs_unusual_pass", finding.needs_unusual_pass);
+  visit("only_compiled", finding.was_only_compiled);
   visit("known_as", finding.known_as);
   visit("listed_as", finding.listed_as);
 }
@@ -58,8 +59,16 @@ void visit_optional_fields(AnyFinding& finding, Visit visit) {
 Path Finding::place() const { return Path(!shrunk ? "unshrunk" : is_own_bug() ? "own-bugs" : "findings") / name; }
 
 std::string Finding::title() const {
-  constexpr std::array kNouns = {
-      "", "", "Crash", "Valid input rejected", "Invalid output", "Wrong result", "Hang", "Runaway memory"};
+  constexpr std::array kNouns = {"",
+                                 "",
+                                 "Crash",
+                                 "Valid input rejected",
+                                 "Invalid output",
+                                 "Wrong result",
+                                 "Hang",
+                                 "Runaway memory",
+                                 "Lost device",
+                                 "GPU time-out"};
   std::string text = kNouns.at(static_cast<size_t>(verdict));
   if (is_own_bug()) text = verdict == Verdict::WrongResult ? "Variant with another result" : "Invalid variant";
   if (!pass.empty()) text += fmt::format(" {} --{}", verdict == Verdict::Crash ? "in" : "from", pass);

@@ -69,6 +69,8 @@ struct Finding : Symptom {
   double original_seconds = 0;
   // Into the hunt.
   double found_seconds = 0;
+  // By a driver that runs other shaders.
+  bool was_only_compiled = false;
   bool shrunk = false;
   // It has not been reduced, or not to the end.
   bool awaits_reduction = false;
@@ -83,7 +85,9 @@ struct Finding : Symptom {
   // As a new bug in a target.
   bool counts() const { return !is_own_bug() && known_as.empty(); }
   // Whether a module shows it only by being run, and so must have a defined result.
-  bool needs_running() const { return verdict == Verdict::WrongResult || target.runs_shaders(); }
+  bool needs_running() const {
+    return verdict == Verdict::WrongResult || (target.runs_shaders() && !was_only_compiled);
+  }
   // Lower is more urgent.
   int rank() const {
     return verdict == Verdict::WrongResult ? (needs_unusual_pass ? 1 : 0) : (needs_unusual_pass ? 3 : 2);

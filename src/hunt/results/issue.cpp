@@ -78,6 +78,13 @@ std::string account_of_failure(const Finding& finding) {
     return "These steps should keep a shader valid and its result the same, and do not. This is a bug in spirv-morph, "
            "not in a target.";
   }
+  if (finding.stops_device()) {
+    return fmt::format(
+        "The module passes spirv-val, and ends with a defined result in spirv-morph's reference interpreter. The "
+        "device {}, "
+        "and afterwards runs another shader as it should.",
+        finding.verdict == Verdict::DeviceLost ? "is lost" : "does not finish it in time");
+  }
   if (finding.is_exhaustion() && finding.reduced) {
     return fmt::format(
         "It passes a limit on a small module that passes spirv-val. A whole shader takes {:.0f} ms of CPU time.",

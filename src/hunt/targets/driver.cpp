@@ -6,6 +6,8 @@
 #include "run/comparison/compare.h"
 #include "run/vulkan/needs.h"
 #include "run/vulkan/runner.h"
+#include "run/vulkan/supplies.h"
+#include "spirv/tools.h"
 
 namespace morph::hunt {
 namespace {
@@ -13,39 +15,70 @@ namespace {
 // Lavapipe ends every loop once a group of eight invocations has made 65,535 iterations between them.
 constexpr uint32_t kLavapipeIterations = 65'535 / 8;
 
+constexpr std::string_view kEmptyShader = R"(
+OpCapability Shader
+OpMemoryModel Logical GLSL450
+OpEntryPoint GLCompute %main "main"
+OpExecutionMode %main LocalSize 1 1 1
+%void = OpTypeVoid
+%signature = OpTypeFunction %void
+%main = OpFunction %void None %signature
+%start = OpLabel
+OpReturn
+OpFunctionEnd)";
+
 class DriverTarget : public Target {
  public:
-  using Target::Target;
+  // It started when its version was read.
+  DriverTarget(const TargetSpec& spec, const Path& scratch, const std::atomic<bool>& cancel)
+      : Target(spec, scratch, cancel) {
+    if (!spec.version.empty()) runner_.expect_to_start();
+  }
 
   void start_afresh() override { runner_.stop_worker(); }
 
  private:
   Observation observe(const Words& module, const Trial& trial) override {
     const Shader& shader = *trial.shader;
-    const bool runs = spec().runs_shaders();
     Observation seen;
     if (!shader.original.validator.is_vulkan()) {
       seen.conclude(Verdict::None, "unsupported: it is not valid for Vulkan");
-    } else if (runs && !shader.is_judged()) {
-      seen.conclude(Verdict::None, shader.unjudged_because);
-    } else if (!runs || is_defined_on_device(seen, shader)) {
-      const auto task = runs ? run::DriverTask::Run : run::DriverTask::Compile;
-      judge_run(seen, runner_.run(module, shader.inputs, limits(trial), task), module, trial);
+      return seen;
     }
+    if (spec().runs_shaders()) seen.only_compiled_because = why_not_run(seen, shader);
+    const bool runs = spec().runs_shaders() && seen.only_compiled_because.empty();
+    const auto task = runs ? run::DriverTask::Run : run::DriverTask::Compile;
+    judge_run(seen, runner_.run(module, shader.inputs, limits(trial), task), module, trial);
+    if (seen.stops_device()) require_recovery(seen, module, trial, task);
     return seen;
+  }
+
+  // A device that fails whatever it is given says nothing about this module.
+  void require_recovery(Observation& seen, const Words& module, const Trial& trial, run::DriverTask task) {
+    const Shader& shader = *trial.shader;
+    const bool is_original = module == shader.original.words;
+    const run::ProcessLimits generous = limits({&shader});
+    const run::Outcome after = is_original
+                                   ? runner_.run(assemble(kEmptyShader, "the empty shader"), {}, generous).outcome
+                                   : runner_.run(shader.original.words, shader.inputs, generous, task).outcome;
+    if (after.status == run::Status::Result || after.status == run::Status::Compiled) return;
+    seen.conclude(Verdict::None, fmt::format("the device then fails on {} too: {}",
+                                             is_original ? "an empty shader" : "the original", run::describe(after)));
   }
 
   run::DeviceChoices choices_for(const Shader& shader) {
     return run::choices_of(runner_.device(), shader.original.state.module, shader.inputs);
   }
 
-  bool is_defined_on_device(Observation& seen, const Shader& shader) {
-    if (!shader.expected.trace.depends_on_device) return true;
-    const run::Outcome& expected = seen.expected.emplace(
-        run::interpret_original(shader.original.state.module, shader.inputs, choices_for(shader)));
-    if (expected.status != run::Status::Result)
-      seen.conclude(Verdict::None, "on this device: " + run::describe(expected));
-    return expected.status == run::Status::Result;
+  // Empty if it has a result to compare on this device.
+  std::string why_not_run(Observation& seen, const Shader& shader) {
+    if (!shader.is_judged()) return shader.unjudged_because;
+    const Module& original = shader.original.state.module;
+    if (auto reason = run::why_only_compiled(run::reflect(original, shader.inputs))) return *reason;
+    if (!shader.expected.trace.depends_on_device) return "";
+    const run::Outcome& expected =
+        seen.expected.emplace(run::interpret_original(original, shader.inputs, choices_for(shader)));
+    return expected.status == run::Status::Result ? "" : "on this device: " + run::describe(expected);
   }
 
   Features supported_features(const Shader& shader) override {
@@ -54,7 +87,7 @@ class DriverTarget : public Target {
 
   void judge_run(Observation& seen, run::DriverRun done, const Words& module, const Trial& trial) {
     using End = run::ProcessResult::End;
-    seen.cpu_seconds = done.cpu_seconds;
+    seen.cpu_seconds = done.cpu_seconds + done.gpu_seconds;
     seen.log = std::move(done.log);
     seen.frames = std::move(done.frames);
     seen.actual = std::move(done.outcome);
@@ -73,7 +106,9 @@ class DriverTarget : public Target {
         return judge_crash(seen, *spec().sort, telling_line(seen.log), done.signal);
       case run::Status::DeviceLost:
         // It says no more about the cause than a wrong result does, so it has no signature.
-        return seen.conclude(Verdict::Crash, run::describe(seen.actual));
+        return seen.conclude(Verdict::DeviceLost, seen.actual.reason);
+      case run::Status::GpuTimeout:
+        return seen.conclude(Verdict::GpuTimeout, seen.actual.reason);
       case run::Status::Rejected:
         seen.log += seen.actual.reason + "\n";
         return judge_rejection(seen, *spec().sort, telling_line(seen.log), seen.actual.reason);

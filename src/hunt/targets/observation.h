@@ -9,11 +9,23 @@
 
 namespace morph::hunt {
 
-enum class Verdict : uint8_t { Fine, None, Crash, Rejected, InvalidOutput, WrongResult, Hang, RunawayMemory };
+enum class Verdict : uint8_t {
+  Fine,
+  None,
+  Crash,
+  Rejected,
+  InvalidOutput,
+  WrongResult,
+  Hang,
+  RunawayMemory,
+  DeviceLost,
+  GpuTimeout
+};
 
 // As in stored files and JSON output.
-constexpr std::array<std::string_view, 8> kVerdictNames = {"fine",           "no-verdict",   "crash", "rejected",
-                                                           "invalid-output", "wrong-result", "hang",  "runaway-memory"};
+constexpr std::array<std::string_view, 10> kVerdictNames = {"fine",           "no-verdict",   "crash", "rejected",
+                                                            "invalid-output", "wrong-result", "hang",  "runaway-memory",
+                                                            "device-lost",    "gpu-timeout"};
 
 inline std::string_view verdict_name(Verdict verdict) { return kVerdictNames.at(static_cast<size_t>(verdict)); }
 // Nothing unless it names a failure.
@@ -31,9 +43,13 @@ struct Symptom {
   bool is_pinpointed = false;
 
   bool is_failure() const { return verdict >= Verdict::Crash; }
-  bool is_exhaustion() const { return verdict == Verdict::Hang || verdict == Verdict::RunawayMemory; }
-  // Which limit a runaway compiler passes first is chance.
+  bool is_exhaustion() const {
+    return verdict == Verdict::Hang || verdict == Verdict::RunawayMemory || verdict == Verdict::GpuTimeout;
+  }
+  bool stops_device() const { return verdict == Verdict::DeviceLost || verdict == Verdict::GpuTimeout; }
+  // Which limit a runaway compiler passes first is chance, as is whether the system resets a GPU before we give up.
   bool is_same_sort_as(const Symptom& other) const {
+    if (stops_device() && other.stops_device()) return true;
     return is_exhaustion() ? other.is_exhaustion() : verdict == other.verdict;
   }
   bool matches(const Symptom& other) const;
@@ -66,6 +82,8 @@ struct Observation : Symptom {
   bool was_starved = false;
   // For no verdict: the target lacks something that the module needs.
   bool is_unsupported = false;
+  // Why a driver that runs shaders has only compiled this one.
+  std::string only_compiled_because;
   // What a compiler wrote, if it is SPIR-V.
   Words output;
   Form form = Form::Kept;

@@ -35,6 +35,8 @@ OriginalTrial try_original(Target& target, const ShaderFile& file, const std::ve
   trial.coverage = first.comparison.coverage;
   if (trial.run.baseline.wrote_spirv && !shader.is_judged()) {
     trial.set_aside_because = "for wrong results only: " + shader.unjudged_because;
+  } else if (!first.only_compiled_because.empty()) {
+    trial.set_aside_because = "for wrong results only: " + first.only_compiled_because;
   }
   const bool gives_results = !first.actual.outputs.empty();
   for (size_t set = 1; gives_results && set < input_sets.size(); ++set) {

@@ -34,6 +34,7 @@ Evidence unshrunk_evidence(const Probe& probe, const Variant& variant, const Bla
   finding.target = probe.target().spec();
   finding.detail = blame.seen.detail;
   finding.frames = blame.seen.frames;
+  finding.was_only_compiled = !blame.seen.only_compiled_because.empty();
   finding.flags = blame.flags;
   finding.pass = blame.pass;
   finding.found_with = trial.flags;
