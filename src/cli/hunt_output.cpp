@@ -30,6 +30,7 @@ nlohmann::json results_as_json(const hunt::Results& results) {
                           {"seconds", tallies.seconds},
                           {"variants", tallies.variants()},
                           {"steps_by_kind", tallies.steps_by_kind},
+                          {"seconds_by_activity", tallies.seconds_by_activity},
                           {"damage", results.damage}};
   for (const char* list : {"targets", "findings", "unshrunk", "own_bugs", "known", "fixed"})
     value[list] = nlohmann::json::array();

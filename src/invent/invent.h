@@ -23,6 +23,8 @@ struct Options {
   std::optional<uint32_t> instructions;
   // Empty, or for each row of kFeatures a percentage of its usual chance.
   std::vector<uint32_t> feature_percents;
+  // By name, such as "OpSMod" or "Refract": those that it uses only where it needs one.
+  std::vector<std::string> avoided_operations;
 };
 
 // What one scalar of a storage buffer will hold after the run, by the inventor's own arithmetic.

@@ -54,6 +54,7 @@ Policy draw_policy(const Options& options, Random& random) {
   policy.version = draw_version(options.allowed, random);
   policy.features = draw_features(options, policy.stage, policy.version, random);
   policy.instructions = options.instructions.value_or(random.between(150, 1100));
+  policy.avoided_operations = options.avoided_operations;
 
   policy.int_widths = draw_widths(policy, {{Int8, 8}, {Int16, 16}, {Int64, 64}}, random);
   policy.float_widths = draw_widths(policy, {{Float16, 16}, {Float64, 64}}, random);

@@ -25,6 +25,7 @@ struct Policy {
   Word version = 0;
   FeatureSet features;
   uint32_t instructions = 0;
+  std::vector<std::string> avoided_operations;
 
   // Drawn from evenly, so a repeat is a weight.
   std::vector<uint32_t> int_widths;

@@ -9,6 +9,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "hunt/targets/timesheet.h"
 #include "hunt/triage/investigation.h"
 #include "hunt/triage/reduction.h"
 #include "kinds/registry.h"
@@ -46,13 +47,19 @@ class Job {
       if (!turn) break;
       take(*turn);
       if (!lets_hangs_wait()) examine_waiting();
+      record_time();
     }
     reduce_waiting();
     examine_waiting();
     reduce_waiting();
+    record_time();
   }
 
  private:
+  void record_time() {
+    ledger_.update([](Tallies& tallies) { hand_in_timesheet(tallies.seconds_by_activity); });
+  }
+
   // Hangs come last, as one can take all the time there is.
   void finish_left_overs() {
     for (size_t at = 0; (at = campaign_.next_left_over++) < campaign_.left_over.size();) {
@@ -113,12 +120,13 @@ class Job {
   }
 
   void take_invented(const Schedule::Turn& turn, Target& target, Random& random) {
-    const Flags flags = target.draw_flags(random, ledger_.steering(target.spec().name, turn.place, random).passes);
-    InventedTest test = campaign_.inventions[turn.target].test(target, turn.seed, options_.validator, flags);
+    const Steering steering = ledger_.steering(target.spec().name, turn.place, random);
+    InventedTest test = campaign_.inventions[turn.target].test(
+        target, {turn.seed, options_.validator, target.draw_flags(random, steering.passes), steering.traits});
     const bool is_asked_for_steps = options_.generate.steps || !options_.generate.only_kinds.empty();
     if (test.takes_steps && (is_asked_for_steps || random.percent(kInventedWithStepsPercent))) {
       const Corpus::Ready ready{std::make_shared<Shader>(with_run_facts(*test.shader)), test.baseline};
-      return take_variant(turn, target, ready, random, flags);
+      return take_variant(turn, target, ready, random, test.flags);
     }
     follow_up(target, {turn, test.trial(), std::move(test.variant), std::move(test.seen), test.shader});
   }

@@ -83,6 +83,20 @@ double InstructionRisks::chance_to_go_through(const std::vector<uint64_t>& usage
   return chance;
 }
 
+std::vector<std::string> InstructionRisks::avoided_operations(Random& random) const {
+  const std::scoped_lock lock(mutex_);
+  std::vector<std::string> names;
+  // A failure's blame is spread over the several usages of one instruction.
+  const auto is_avoided = [&](uint64_t usage) { return random.below(1000) + 50 < 3000 * risk_of(usage); };
+  for (Word opcode = spv::OpConvertFToU; opcode <= spv::OpBitCount; ++opcode) {
+    if (is_avoided(opcode)) names.push_back(op_name(opcode));
+  }
+  for (Word number = 1; op_info(number, InstructionSet::Glsl) != nullptr; ++number) {
+    if (is_avoided(mixed(spv::OpExtInst, number))) names.push_back(op_name(number, InstructionSet::Glsl));
+  }
+  return names;
+}
+
 void InstructionRisks::learn(const std::vector<uint64_t>& usages, bool went_through) {
   const std::scoped_lock lock(mutex_);
   if (went_through) {

@@ -3,6 +3,7 @@
 #include <mutex>
 #include <unordered_map>
 
+#include "base/random.h"
 #include "ir/module.h"
 
 namespace morph::hunt {
@@ -15,6 +16,8 @@ std::vector<uint64_t> usages_in(const Module& module);
 class InstructionRisks {
  public:
   double chance_to_go_through(const std::vector<uint64_t>& usages) const;
+  // By name, each as often as it fails at any type.
+  std::vector<std::string> avoided_operations(Random& random) const;
   void learn(const std::vector<uint64_t>& usages, bool went_through);
 
  private:

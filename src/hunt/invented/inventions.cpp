@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "hunt/results/traits.h"
 #include "run/subject.h"
 #include "spirv/environment.h"
 
@@ -73,21 +74,26 @@ InstructionRisks& Inventions::risks_for(const Target& target, const Flags& flags
 }
 
 // Inventing costs far less than a test, so a shader that is likely to be refused gives way to another.
-invent::Invention Inventions::draw(Target& target, uint64_t& seed, const ValidatorSettings& validator,
-                                   const InstructionRisks& risks) {
+invent::Invention Inventions::draw(Target& target, InventionRequest& request, const InstructionRisks& risks) {
   const InstructionRisks& common = risks_for(target, target.usual_flags());
+  uint64_t& seed = request.seed;
   Random random(seed);
+  const Flags avoided = joined(request.avoided, common.avoided_operations(random));
+  std::vector<uint32_t> percents = rates_.percents();
+  if (std::ranges::count(avoided, kMixedSignedness) != 0)
+    percents[static_cast<size_t>(invent::Feature::MixedSigns)] = 0;
   std::optional<invent::Invention> best;
   double best_chance = 0;
   for (uint64_t draw = 0, next = seed; draw < kMostDraws; ++draw, next = random.next() >> 16) {
     const invent::Stage stage = rates_.draw_stage(random);
     const uint32_t size = draw_size(random, target.spec());
     invent::Invention invention = invent::invent({.seed = next,
-                                                  .allowed = allowed_in(stage, target, validator),
+                                                  .allowed = allowed_in(stage, target, request.validator),
                                                   .stage = stage,
                                                   // A smaller one has less to refuse.
                                                   .instructions = std::max(size >> draw / 3, kLeastHuntedInstructions),
-                                                  .feature_percents = rates_.percents()});
+                                                  .feature_percents = percents,
+                                                  .avoided_operations = avoided});
     const std::vector<uint64_t> usages = usages_in(Module(invention.words));
     const double chance =
         common.chance_to_go_through(usages) * (&common == &risks ? 1 : risks.chance_to_go_through(usages));
@@ -102,16 +108,17 @@ invent::Invention Inventions::draw(Target& target, uint64_t& seed, const Validat
   return std::move(*best);
 }
 
-InventedTest Inventions::test(Target& target, uint64_t seed, const ValidatorSettings& validator, Flags flags) {
+InventedTest Inventions::test(Target& target, InventionRequest request) {
+  Flags& flags = request.flags;
   InstructionRisks& risks = risks_for(target, flags);
-  invent::Invention invention = draw(target, seed, validator, risks);
+  invent::Invention invention = draw(target, request, risks);
   const invent::Stage stage = invention.stage;
   const invent::FeatureSet used = invention.features;
   const bool is_legal = !used.has(invent::Feature::BeforeLegalisation);
   const std::string legalise(target.spec().sort->legalising_flag);
   if (!is_legal && (flags.empty() || flags[0] != legalise)) flags.insert(flags.begin(), legalise);
 
-  InventedTest test{std::make_shared<Shader>(shader_from(std::move(invention), seed)), std::move(flags)};
+  InventedTest test{std::make_shared<Shader>(shader_from(std::move(invention), request.seed)), std::move(flags)};
   const Original& original = test.shader->original;
   test.variant.words = original.words;
   *test.variant.log.mutable_provenance() = original.provenance();

@@ -28,16 +28,25 @@ struct InventedTest {
   Trial trial() const { return {shader.get(), flags, baseline}; }
 };
 
+struct InventionRequest {
+  uint64_t seed = 0;
+  // The user's.
+  ValidatorSettings validator;
+  Flags flags;
+  // Traits of bugs that have been met often enough.
+  std::vector<std::string> avoided;
+};
+
 // Those for one target. All jobs share it.
 class Inventions {
  public:
-  // `validator` is the user's. Throws Cancelled, or Error if the target cannot go on.
-  InventedTest test(Target& target, uint64_t seed, const ValidatorSettings& validator, Flags flags);
+  // Throws Cancelled, or Error if the target cannot go on.
+  InventedTest test(Target& target, InventionRequest request);
 
  private:
   invent::Allowed allowed_in(invent::Stage stage, Target& target, const ValidatorSettings& validator);
-  invent::Invention draw(Target& target, uint64_t& seed, const ValidatorSettings& validator,
-                         const InstructionRisks& risks);
+  // Sets the request's seed to that of the shader.
+  invent::Invention draw(Target& target, InventionRequest& request, const InstructionRisks& risks);
   InstructionRisks& risks_for(const Target& target, const Flags& flags);
 
   FeatureRates rates_;

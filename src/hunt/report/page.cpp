@@ -152,6 +152,19 @@ std::string own_bug_section(const Results& results) {
          found;
 }
 
+std::string time_section(const Results& results) {
+  const std::map<std::string, double>& seconds = results.tallies.seconds_by_activity;
+  double total = 0;
+  for (const auto& entry : seconds) total += entry.second;
+  if (total <= 0) return "";
+  std::string items;
+  for (const auto& [name, spent] : seconds) {
+    items +=
+        fmt::format(R"(<li style="--share:{0:.0f}%"><span>{1}</span>{0:.0f}%)", 100 * spent / total, escaped(name));
+  }
+  return fmt::format("<h2>Where the time went</h2><ul class=kinds>{}</ul>", items);
+}
+
 std::string kind_section(const Results& results) {
   std::map<std::string, uint64_t> steps = results.tallies.steps_by_kind;
   const size_t ran = steps.size();
@@ -199,7 +212,7 @@ void write_page(const Results& results) {
 )",
                          counted(results.bug_count(), "finding"), kPageStyle, kVersion, origin, figure_tiles(results),
                          target_table(results), chart_over_time(results), sections, own_bug_section(results),
-                         kind_section(results)));
+                         time_section(results) + kind_section(results)));
 }
 
 }  // namespace morph::hunt

@@ -32,6 +32,7 @@ void require_no_foreign_results(const Path& folder) {
 void add_tallies(Tallies& sum, const Tallies& more) {
   sum.seconds += more.seconds;
   for (const auto& [kind, steps] : more.steps_by_kind) sum.steps_by_kind[kind] += steps;
+  for (const auto& [name, seconds] : more.seconds_by_activity) sum.seconds_by_activity[name] += seconds;
   for (const auto& [name, bug] : more.known) {
     sum.known.emplace(name, bug);
     if (more.repeats.contains(known_place(name))) sum.repeats[known_place(name)] += more.repeats.at(known_place(name));

@@ -26,8 +26,9 @@ DELETE FROM compared;
 CREATE TABLE IF NOT EXISTS kinds (name TEXT, steps INTEGER);
 CREATE TABLE IF NOT EXISTS repeats (finding TEXT, variants INTEGER);
 CREATE TABLE IF NOT EXISTS known (name TEXT, target TEXT, title TEXT, state TEXT);
+CREATE TABLE IF NOT EXISTS activities (name TEXT, seconds REAL);
 DELETE FROM hunt; DELETE FROM targets; DELETE FROM no_verdict; DELETE FROM set_aside; DELETE FROM kinds;
-DELETE FROM repeats; DELETE FROM known;
+DELETE FROM repeats; DELETE FROM known; DELETE FROM activities;
 )";
 
 class Row {
@@ -74,6 +75,12 @@ class Database {
     for (int status = 0; (status = sqlite3_step(statement)) != SQLITE_DONE; on_row(Row(statement))) {
       if (status != SQLITE_ROW) check(status);
     }
+  }
+
+  // For a table that the first release lacked.
+  void read_if_present(const std::string& table, const std::function<void(Row)>& on_row) {
+    query("SELECT 1 FROM sqlite_master WHERE name = ?", {table},
+          [&](Row /*row*/) { query(("SELECT * FROM " + table).c_str(), {}, on_row); });
   }
 
  private:
@@ -145,23 +152,18 @@ std::optional<Tallies> read_tallies(const Path& folder) {
                  [&](Row row) { tallies.targets[row.text(0)].no_verdict[row.text(1)] = row.count(2); });
   database.query("SELECT target, shader, reason FROM set_aside", {},
                  [&](Row row) { tallies.targets[row.text(0)].set_aside[row.text(1)] = row.text(2); });
-  // The first release had no such table.
-  database.query("SELECT 1 FROM sqlite_master WHERE name = 'compared'", {}, [&](Row /*row*/) {
-    database.query("SELECT * FROM compared", {}, [&](Row row) {
-      tallies.targets[row.text(0)].compared[row.text(1)] = {row.count(2), row.count(3), row.count(4), row.count(5),
-                                                            row.text(6)};
-    });
+  database.read_if_present("compared", [&](Row row) {
+    tallies.targets[row.text(0)].compared[row.text(1)] = {row.count(2), row.count(3), row.count(4), row.count(5),
+                                                          row.text(6)};
   });
   database.query("SELECT name, steps FROM kinds", {},
                  [&](Row row) { tallies.steps_by_kind[row.text(0)] = row.count(1); });
   database.query("SELECT finding, variants FROM repeats", {},
                  [&](Row row) { tallies.repeats[row.text(0)] = row.count(1); });
-  // The first release had no such table.
-  database.query("SELECT 1 FROM sqlite_master WHERE name = 'known'", {}, [&](Row /*row*/) {
-    database.query("SELECT name, target, title, state FROM known", {}, [&](Row row) {
-      tallies.known[row.text(0)] = {row.text(1), row.text(2), row.text(3)};
-    });
+  database.read_if_present("known", [&](Row row) {
+    tallies.known[row.text(0)] = {row.text(1), row.text(2), row.text(3)};
   });
+  database.read_if_present("activities", [&](Row row) { tallies.seconds_by_activity[row.text(0)] = row.real(1); });
   return tallies;
 }
 
@@ -192,6 +194,8 @@ void write_tallies(const Path& folder, const Tallies& tallies) {
   for (const auto& [name, bug] : tallies.known) {
     database.query("INSERT INTO known VALUES (?, ?, ?, ?)", {name, bug.target, bug.title, bug.state});
   }
+  for (const auto& [name, seconds] : tallies.seconds_by_activity)
+    database.query("INSERT INTO activities VALUES (?, ?)", {name, seconds});
   database.execute("COMMIT");
 }
 

@@ -67,6 +67,8 @@ struct Tallies {
   // By name.
   std::map<std::string, TargetTally> targets;
   std::map<std::string, uint64_t> steps_by_kind;
+  // Of jobs' time.
+  std::map<std::string, double> seconds_by_activity;
   // How many variants showed each finding, beyond the first, and each known bug.
   std::map<std::string, uint64_t> repeats;
   // By name.

@@ -74,12 +74,16 @@ bool is_orphan(Inst inst) {
          !is_merge_or_continue_target(block);
 }
 
+bool leaves_gap(Inst note) {
+  return note.is(spv::OpMemberDecorate) && note[1] == 0 && note[2] == spv::DecorationOffset && note[3] != 0;
+}
+
 struct Oddity {
   std::string_view name;
   bool (*is_at)(Inst inst);
 };
 
-constexpr std::array<Oddity, 4> kOddities = {{{"mixed signedness", mixes_signedness},
+constexpr std::array<Oddity, 4> kOddities = {{{kMixedSignedness, mixes_signedness},
                                               {"equal branch targets", has_equal_targets},
                                               {"a phi with one input", is_phi_of_one},
                                               {"an unreachable block", is_orphan}}};
@@ -124,6 +128,7 @@ Traits traits_of(const Words& module) {
   const Traits spelt = spelt_traits_of(module);
   std::set<std::string> found(spelt.begin(), spelt.end());
   const Module parsed(module);
+  if (std::ranges::any_of(parsed.section(Section::Annotations), leaves_gap)) found.emplace("a gap in a layout");
   for (const Function function : parsed.functions()) {
     for (const Block block : function.blocks()) {
       for (const Oddity& oddity : kOddities) {
@@ -137,6 +142,13 @@ Traits traits_of(const Words& module) {
 Traits working_traits(const Traits& traits) { return weighing_at_least(Weight::Plain, traits); }
 
 Traits telling_traits(const Traits& traits) { return weighing_at_least(Weight::Telling, traits); }
+
+Traits telling_members(const Traits& traits) {
+  const Weight least = telling_traits(traits).empty() ? Weight::Plain : Weight::Telling;
+  Traits members = traits;
+  std::erase_if(members, [&](const std::string& trait) { return weighing_at_least(least, {trait}).empty(); });
+  return members;
+}
 
 Traits oddities_among(const Traits& traits) {
   Traits found = traits;

@@ -11,6 +11,8 @@ namespace morph::hunt {
 // Sorted.
 using Traits = std::vector<std::string>;
 
+constexpr std::string_view kMixedSignedness = "mixed signedness";
+
 // The opcodes and enumerants that it uses.
 Traits spelt_traits_of(const Words& module);
 // Those, and its oddities: what is valid but seldom written, such as a branch whose targets are equal.
@@ -23,5 +25,7 @@ Traits working_traits(const Traits& traits);
 // Also without those of plain arithmetic and control flow.
 Traits telling_traits(const Traits& traits);
 Traits oddities_among(const Traits& traits);
+// Under their own names: the telling traits or, if there are none, the working ones.
+Traits telling_members(const Traits& traits);
 
 }  // namespace morph::hunt

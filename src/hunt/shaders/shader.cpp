@@ -1,6 +1,7 @@
 #include "hunt/shaders/shader.h"
 
 #include "base/error.h"
+#include "hunt/targets/timesheet.h"
 #include "run/inputs/inputs_file.h"
 #include "run/run_facts.h"
 #include "run/subject.h"
@@ -21,6 +22,7 @@ size_t Shader::bytes() const {
 }
 
 Shader make_shader(Original original, run::Inputs inputs) {
+  const Spell spell(Activity::Judging);
   Shader shader{std::move(original), std::move(inputs)};
   const Module& module = shader.original.state.module;
   shader.expected = run::interpret_original(module, shader.inputs);

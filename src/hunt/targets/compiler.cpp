@@ -11,6 +11,7 @@
 #include "base/error.h"
 #include "hunt/targets/diagnosis.h"
 #include "hunt/targets/judge.h"
+#include "hunt/targets/timesheet.h"
 #include "hunt/text/messages.h"
 #include "hunt/text/text.h"
 #include "run/vulkan/worker_death.h"
@@ -145,6 +146,7 @@ bool Compiler::read_output(Observation& seen) const {
 
 void Compiler::check_output(Observation& seen, const Words& module, const Trial& trial) const {
   if (!trial.seeks(Verdict::InvalidOutput) && !trial.seeks(Verdict::WrongResult)) return;
+  const Spell spell(Activity::Judging);
   if (seen.output.empty()) {
     seen.conclude(Verdict::InvalidOutput, "it wrote no SPIR-V", "it wrote no SPIR-V");
   } else if (const auto error = validation_error(seen.output, settings_for_output(module, trial, seen.output))) {

@@ -4,6 +4,7 @@
 
 #include "analysis/image_values.h"
 #include "hunt/targets/forms.h"
+#include "hunt/targets/timesheet.h"
 #include "hunt/text/messages.h"
 #include "hunt/text/text.h"
 #include "run/comparison/compare.h"
@@ -130,6 +131,7 @@ void judge_exhaustion(Observation& seen, run::ProcessResult::End end, const run:
 }
 
 void judge_result(Observation& seen, const Words& module, const Shader& shader, run::DeviceChoices device) {
+  const Spell spell(Activity::Judging);
   const run::Outcome& expected = seen.expected ? *seen.expected : shader.expected;
   const auto compared = [&](const run::Outcome& actual, const run::Outcome* referee) {
     return run::compare(expected, actual, shader.inputs, run::Strictness::Refines, referee);
@@ -156,6 +158,7 @@ bool needs_iterations(const Words& module, const Shader& shader, uint64_t count)
 
 void judge_output(Observation& seen, const Words& module, const Shader& shader) {
   if (!shader.is_judged()) return;
+  const Spell spell(Activity::Judging);
   if (seen.form == Form::Kept) return judge_reading(seen, module, shader, {seen.output, shader.inputs});
   run::Inputs inputs = without_frozen_specialisations(shader.inputs, Module(seen.output));
   if (inputs.specialisations == shader.inputs.specialisations) return judge_translation(seen, module, shader);

@@ -1,6 +1,7 @@
 #include "hunt/targets/target.h"
 
 #include "hunt/targets/diagnosis.h"
+#include "hunt/targets/timesheet.h"
 #include "hunt/text/text.h"
 #include "spirv/environment.h"
 
@@ -35,6 +36,7 @@ run::ProcessLimits Target::limits(const Trial& trial) const {
 
 Observation Target::test(const Words& module, const Trial& trial) {
   if (cancel_) throw Cancelled();
+  const Spell spell(Activity::Target);
   Observation seen = observe(module, trial);
   if (cancel_) throw Cancelled();
   if (seen.verdict == Verdict::Fine) return seen;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "hunt/targets/timesheet.h"
 #include "hunt/triage/description.h"
 #include "hunt/triage/known.h"
 #include "hunt/triage/reduction.h"
@@ -34,6 +35,7 @@ bool fails_in_standard_pipeline(const Probe& probe, const Evidence& evidence) {
 }  // namespace
 
 void Investigation::examine(Variant variant, const Observation& seen) {
+  const Spell spell(Activity::Triage);
   if (is_pinpointed_repeat(seen)) return;
   const Observation own = probe_.soundness(variant.words, seen);
   if (own.is_failure())
@@ -77,6 +79,7 @@ void Investigation::examine_sound(Variant variant, const Observation& seen) {
 }
 
 void Investigation::record_original(const Observation& seen) {
+  const Spell spell(Activity::Triage);
   if (is_pinpointed_repeat(seen)) return;
   Shrunk unchanged{{probe_.original().words}, {probe_.trial().flags, seen}};
   *unchanged.variant.log.mutable_provenance() = probe_.original().provenance();
@@ -89,6 +92,7 @@ void Investigation::record_original(const Observation& seen) {
 }
 
 void Investigation::resume(const Finding& unshrunk, const Log& log) {
+  const Spell spell(Activity::Triage);
   const Path progress = ledger_.progress_file(unshrunk);
   const Log start = std::filesystem::exists(progress) ? read_log(progress) : log;
   Blame blame{unshrunk.flags,

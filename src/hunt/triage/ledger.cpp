@@ -9,6 +9,7 @@
 
 #include "hunt/results/grouping.h"
 #include "hunt/results/issue.h"
+#include "hunt/results/traits.h"
 #include "hunt/text/messages.h"
 #include "hunt/text/text.h"
 #include "kinds/registry.h"
@@ -21,9 +22,15 @@ constexpr size_t kMostReasons = 40;
 constexpr size_t kLongestReason = 200;
 // A finding that one variant in a hundred shows is avoided in this percentage of them, and so on up to the most.
 constexpr uint64_t kAvoidancePerPercent = 20;
-constexpr uint64_t kMostAvoidance = 90;
+constexpr uint64_t kMostAvoidance = 95;
 constexpr double kShareForExhaustion = 0.25;
 constexpr double kLeastSecondsForExhaustion = 45;
+
+// In tests. Only a reduction tells a wrong result from a new one.
+uint64_t cost_of_meeting(const Finding& finding) {
+  if (finding.is_exhaustion() || finding.verdict == Verdict::WrongResult) return 50;
+  return finding.is_pinpointed ? 1 : 5;
+}
 
 bool could_be_by(const std::string& pass, const Flags& passes) {
   const auto is_kin = [&](const std::string& flag) { return pass_family(pass_name(flag)) == pass_family(pass); };
@@ -86,13 +93,14 @@ Steering Ledger::steering(const std::string& target, uint64_t tested, Random& ra
   for (const Finding& first : sightings_) {
     const auto bug = by_bug.extract(first.name);
     if (bug.empty()) continue;
-    // Meeting a hang again costs as much as testing many variants.
-    const uint64_t cost = results_.times_seen(first) * (first.is_exhaustion() ? 50 : 1);
+    const uint64_t cost = results_.times_seen(first) * cost_of_meeting(first);
     if (random.below(100) >= std::min(kMostAvoidance, kAvoidancePerPercent * 100 * cost / variants)) continue;
     // Any one of them will do, and varying it leaves each open to other bugs.
     const Finding& sighting = *random.pick(bug.mapped());
     if (!sighting.kinds.empty()) steering.kinds.push_back(random.pick(sighting.kinds));
     if (!sighting.pass.empty() && random.coin()) steering.passes.push_back(sighting.pass);
+    const Traits rare = sighting.reduced ? telling_members(sighting.reduced->traits) : Traits();
+    if (!rare.empty()) steering.traits.push_back(random.pick(rare));
   }
   // A stored bug may name a kind that this release lacks.
   std::erase_if(steering.kinds, [](const std::string& kind) { return kind_named(kind) == nullptr; });

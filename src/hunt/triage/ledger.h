@@ -16,6 +16,8 @@ namespace morph::hunt {
 struct Steering {
   std::vector<std::string> kinds;
   std::vector<std::string> passes;
+  // Of reduced modules, for an invented shader.
+  std::vector<std::string> traits;
 };
 
 // What a running hunt knows. All jobs share it.

@@ -8,6 +8,7 @@
 #include "hunt/results/issue.h"
 #include "hunt/results/script.h"
 #include "hunt/results/traits.h"
+#include "hunt/targets/timesheet.h"
 #include "hunt/text/text.h"
 #include "hunt/triage/stopwatch.h"
 #include "reduce/reduce.h"
@@ -192,6 +193,7 @@ std::optional<ReducedCase> reduce_failure(const Probe& probe, const Words& modul
 }
 
 std::optional<std::string> reduce_stored(Target& target, Finding& finding, const Path& folder, double seconds) {
+  const Spell spell(Activity::Triage);
   const StoredCase stored = read_case(folder);
   const OriginalRun original = run_original(target, stored.shader);
   if (original.observation.verdict == Verdict::None) return "the original is set aside: " + original.observation.detail;

@@ -7,6 +7,7 @@
 #include "invent/operations/operands.h"
 #include "invent/operations/signature.h"
 #include "invent/statements/statements.h"
+#include "spirv/grammar.h"
 
 namespace morph::invent {
 namespace {
@@ -179,6 +180,14 @@ Value* instantiate(Program& program, const Operation& row, Signature signature, 
   return emit_operation(program, row, type, operands);
 }
 
+// One row always stays.
+bool is_avoided(const Policy& policy, const Operation& row) {
+  if (policy.avoided_operations.empty() || row.code.opcode == spv::OpIAdd) return false;
+  const bool is_extended = row.code.opcode == spv::OpExtInst;
+  const std::string name = is_extended ? op_name(row.code.extended, InstructionSet::Glsl) : op_name(row.code.opcode);
+  return std::ranges::count(policy.avoided_operations, name) != 0;
+}
+
 const Operation& draw_operation(Program& program) {
   return operations()[program.tables->operations.draw(program.random)];
 }
@@ -203,7 +212,9 @@ const Operation& operation_for(Operation::Code code) {
 Weights draw_operation_weights(Program& program) {
   std::vector<uint32_t> weights;
   Weights usual;
-  for (const Operation& row : operations()) usual.add(weights.emplace_back(weight_under(program.policy, row)));
+  for (const Operation& row : operations()) {
+    usual.add(weights.emplace_back(is_avoided(program.policy, row) ? 0 : weight_under(program.policy, row)));
+  }
   const uint32_t favourites = program.random.pick({0U, 0U, 0U, 3U, 5U, 8U, 12U});
   for (uint32_t count = 0; count < favourites; ++count) {
     // Now and then a rare operation is as likely a favourite as a common one.

@@ -52,7 +52,10 @@ Cuts list_instructions(const Scene& scene) {
 // Without one of these a module can be valid, and run in the interpreter, and yet let a driver do anything.
 bool keeps_result_defined(Inst inst) {
   if (inst.is(spv::OpCapability)) return enumerant_name("Capability", inst[0]).find("Indexing") != std::string::npos;
-  if (inst.is(spv::OpExecutionMode, spv::OpExecutionModeId)) return true;
+  if (inst.is(spv::OpExecutionMode, spv::OpExecutionModeId)) {
+    // The validator asks for this one wherever it matters.
+    return inst[1] != spv::ExecutionModeDepthReplacing;
+  }
   if (!inst.is(spv::OpDecorate, spv::OpMemberDecorate)) return false;
   const Word which = inst[inst.is(spv::OpDecorate) ? 1 : 2];
   return which == spv::DecorationNonUniform || which == spv::DecorationAliased ||

@@ -27,6 +27,9 @@ Form plain_form_of(Inst inst) {
     case spv::OpStore:
     case spv::OpCopyMemory:
       return {inst.opcode(), {inst[0], inst[1]}};
+    case spv::OpMemberDecorate:
+      if (inst[1] != 0 || inst[2] != spv::DecorationOffset) return {inst.opcode(), inst.operands()};
+      return {inst.opcode(), {inst[0], 0, spv::DecorationOffset, 0}};
     case spv::OpInBoundsAccessChain:
       return {spv::OpAccessChain, inst.operands()};
     case spv::OpTerminateInvocation:

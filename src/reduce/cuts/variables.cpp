@@ -90,8 +90,22 @@ void promote_variable(Draft& draft, Inst variable, uint64_t /*choice*/) {
   module.erase(variable);
 }
 
+// As a local one it would weigh more, so it goes in one cut.
+Cuts list_private_variables(const Scene& scene) {
+  return cuts_where(scene.declarations, [](Inst inst) {
+    return inst.is(spv::OpVariable) && inst[0] == spv::StorageClassPrivate && sole_accessor_of(inst);
+  });
+}
+
+void promote_private_variable(Draft& draft, Inst variable, uint64_t choice) {
+  const Id local = draft.new_variable(variable.type().pointee(), sole_accessor_of(variable));
+  draft.replace(variable, local);
+  promote_variable(draft, draft.module.def(local), choice);
+}
+
 }  // namespace
 
+const Reduction kPromotePrivateVariables = {list_private_variables, promote_private_variable};
 const Reduction kLocalisePointers = {list_far_pointers, localise_pointer};
 const Reduction kPromoteVariables = {list_promotable_variables, promote_variable};
 
