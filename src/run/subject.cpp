@@ -85,8 +85,9 @@ Comparison judge_variant(const State& variant, const Inputs& inputs, const Outco
     return {.verdict = Comparison::Verdict::Different, .detail = describe(actual)};
   }
   // What an inexact branch leaves open depends on the code around it, which steps are free to change.
-  return compare(expected, actual, inputs,
-                 expected.trace.has_open_flow ? Strictness::DefinedBytes : Strictness::AsCertain);
+  // The interpreter also loses track where a step takes a float's bits apart on its way to a branch.
+  const bool is_open = expected.trace.has_open_flow || actual.trace.has_flow_on_bits;
+  return compare(expected, actual, inputs, is_open ? Strictness::DefinedBytes : Strictness::AsCertain);
 }
 
 }  // namespace morph::run

@@ -8,6 +8,7 @@
 #include "ir/annotations.h"
 #include "ir/opcodes.h"
 #include "run/interface/specialisation.h"
+#include "run/interface/untyped.h"
 #include "run/stages/stage.h"
 
 namespace morph::run {
@@ -104,12 +105,12 @@ Resource resource_of(Inst variable, const Specialisations& specialisations) {
   Resource resource{.set = decoration(module, variable.id(), spv::DecorationDescriptorSet).value_or(0),
                     .binding = decoration(module, variable.id(), spv::DecorationBinding).value_or(0),
                     .variable = variable};
-  Type type = variable.type().pointee();
+  Type type = data_type_of(variable);
   for (; type.is(spv::OpTypeArray, spv::OpTypeRuntimeArray); type = type.part()) {
     resource.is_array = true;
     resource.count *= type.is_array() ? static_cast<uint32_t>(specialised_value(type.def(1), specialisations)) : 0;
   }
-  resource.sort = sort_of_resource(type, variable.type().storage_class());
+  resource.sort = sort_of_resource(type, static_cast<spv::StorageClass>(variable[0]));
   resource.type = type.is(spv::OpTypeSampledImage) ? Type(type.def(0)) : type;
   if (!resource.is_buffer()) trace_image_uses(resource);
   return resource;
@@ -143,14 +144,14 @@ Interface reflect(const Module& module, const Inputs& inputs) {
 
   const std::set<Id> reached = functions_reached(module.function(interface.entry_point[1]));
   for (const Inst variable : module.section(Section::Globals)) {
-    if (!variable.is(spv::OpVariable)) continue;
+    if (!is_any_variable(variable)) continue;
     if (variable[0] == spv::StorageClassPushConstant) {
       if (!interface.push_constants || is_used_by(variable, reached)) {
-        interface.push_constants = variable.type().pointee();
+        interface.push_constants = data_type_of(variable);
       }
     } else if (variable[0] == spv::StorageClassShaderRecordBufferKHR) {
       if (!interface.shader_record || is_used_by(variable, reached)) {
-        interface.shader_record = variable.type().pointee();
+        interface.shader_record = data_type_of(variable);
       }
     } else if (variable[0] == spv::StorageClassWorkgroup) {
       if (is_used_by(variable, reached)) interface.workgroup_variables.push_back(variable);

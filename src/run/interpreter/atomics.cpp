@@ -113,7 +113,7 @@ Cell run_atomic(const Op& op, Invocation& self, uint64_t pointer) {
   }
   const Field field{offset_of(pointer), static_cast<uint8_t>(op.width / 8), (op.d & kOnFloat) != 0};
   Memory& memory = checked_memory(op, self, pointer, field.bytes);
-  const Domain domain = memory.image != nullptr ? Domain::Image : Domain::Buffer;
+  const Domain domain = memory.domain();
   const std::span<History> histories = histories_of(memory, field.offset, field.bytes);
   const Cell old = read_scalar(memory, field, op.origin);
   const Mark order = mark_of_order(op, self, histories[0], domain, pointer);
@@ -152,7 +152,7 @@ bool decode_atomic(Decoder& decoder) {
   const bool is_plain = is_one_of(
       source.opcode, {spv::OpAtomicLoad, spv::OpAtomicStore, spv::OpAtomicExchange, spv::OpAtomicCompareExchange});
   if (!is_plain && arithmetic_of(source.opcode) == spv::OpNop) return false;
-  const Shape pointee = decoder.shape(decoder.module.type_of(source[0]).pointee().id());
+  const Shape pointee = decoder.shape(pointee_of(decoder, source[0]));
   if (pointee.cells != 1) throw Lacking{"atomics on vectors"};
   allow_for_width(decoder, pointee.width / 8U);
   const uint64_t acquiring = spv::MemorySemanticsAcquireMask | spv::MemorySemanticsAcquireReleaseMask |

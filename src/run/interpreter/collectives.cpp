@@ -4,6 +4,7 @@
 #include <array>
 #include <utility>
 
+#include "run/interpreter/cooperative_matrices.h"
 #include "run/interpreter/images.h"
 #include "run/interpreter/real.h"
 #include "run/interpreter/uniformity.h"
@@ -130,8 +131,9 @@ const Op* ask_if_helper(const Op& op, Invocation& self) {
 }  // namespace
 
 bool Decoder::waits_for_others(spv::Op opcode) const {
-  return opcode == spv::OpControlBarrier || opcode == spv::OpEmitMeshTasksEXT || ops::kDerivatives.has(opcode) ||
-         is_subgroup_operation(opcode) || (has_mip_chains && has_implicit_level(opcode));
+  return opcode == spv::OpControlBarrier || opcode == spv::OpEmitMeshTasksEXT || opcode == kMatrixLoad ||
+         opcode == kMatrixStore || ops::kDerivatives.has(opcode) || is_subgroup_operation(opcode) ||
+         (has_mip_chains && has_implicit_level(opcode));
 }
 
 bool has_derivatives(const Program& program) {
@@ -178,7 +180,8 @@ bool decode_collective(Decoder& decoder) {
     decoder.emit(demote);
   } else if (source.opcode == spv::OpIsHelperInvocationEXT) {
     decoder.emit(ask_if_helper);
-  } else {
+  } else if (!is_one_of(source.opcode, {spv::OpBeginInvocationInterlockEXT, spv::OpEndInvocationInterlockEXT})) {
+    // An interlock has nothing to order, as each pixel is covered once.
     return decode_subgroup(decoder);
   }
   return true;

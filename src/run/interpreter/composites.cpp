@@ -3,7 +3,8 @@
 #include <algorithm>
 
 #include "ir/constants.h"
-#include "run/interpreter/decoder.h"
+#include "run/interpreter/cooperative_matrices.h"
+#include "run/interpreter/memory.h"
 #include "run/interpreter/real.h"
 
 // Instructions that only move scalars about.
@@ -11,6 +12,10 @@ namespace morph::run::interpreter {
 namespace {
 
 constexpr Word kUndefinedComponent = 0xffffffff;
+// Of SPV_EXT_replicated_composites, which the oldest headers that we build with lack.
+constexpr Word kConstantReplicate = 4461;
+constexpr Word kSpecConstantReplicate = 4462;
+constexpr Word kConstructReplicate = 4463;
 
 // The variant is 1 if each cell has a condition of its own, and d is 1 for floats.
 const Op* select_cells(const Op& op, Invocation& self) {
@@ -90,7 +95,16 @@ const Op* reinterpret(const Op& op, Invocation& self) {
   return &op + 1;
 }
 
+void decode_replicate(Decoder& decoder) {
+  const Source& source = decoder.source;
+  const uint32_t count = decoder.cell_count(decoder.type_of(source[0]));
+  for (uint32_t next = 0; count != 0 && next < decoder.cell_count(source.type); next += count) {
+    decoder.emit_copy(source.result + next, decoder.cell_of(source[0]), count);
+  }
+}
+
 void decode_construct(Decoder& decoder) {
+  if (decoder.module.def(decoder.source.type).is(kMatrixType)) return decode_replicate(decoder);
   uint32_t next = decoder.source.result;
   for (const Id part : decoder.source.operands) {
     const uint32_t count = decoder.cell_count(decoder.type_of(part));
@@ -129,7 +143,7 @@ void decode_transpose(Decoder& decoder) {
 void decode_copy(Decoder& decoder) {
   const Source& source = decoder.source;
   decoder.emit_copy(source.result, decoder.cell_of(source[0]), decoder.cell_count(source.type));
-  if (source.id == 0 || !decoder.module.def(source.type).is(spv::OpTypePointer)) return;
+  if (source.id == 0 || !decoder.module.def(source.type).is(spv::OpTypePointer, kUntypedPointerType)) return;
   IdInfo& copy = decoder.info(source.id);
   const IdInfo& original = decoder.info(source[0]);
   copy.fixed_target = original.fixed_target;
@@ -139,18 +153,31 @@ void decode_copy(Decoder& decoder) {
   copy.has_chosen_item = original.has_chosen_item;
 }
 
+uint16_t floats_among(Shape from, Shape to) {
+  return static_cast<uint16_t>((from.kind == ScalarKind::Float ? kFromFloat : 0) |
+                               (to.kind == ScalarKind::Float ? kToFloat : 0));
+}
+
+// Only a pointer into a buffer counts in bytes, whatever it points at.
 void decode_bitcast(Decoder& decoder) {
-  const bool from_float = decoder.shape_of(decoder.source[0]).kind == ScalarKind::Float;
-  const bool to_float = decoder.shape(decoder.source.type).kind == ScalarKind::Float;
-  const Type result = decoder.module.type(decoder.source.type);
-  if (result.is_pointer() && result.storage_class() != spv::StorageClassPhysicalStorageBuffer) {
-    throw Lacking{"casts of logical pointers"};
-  }
-  decoder.emit(reinterpret, 1).variant =
-      static_cast<uint16_t>((from_float ? kFromFloat : 0) | (to_float ? kToFloat : 0));
+  const Source& source = decoder.source;
+  const bool is_pointer = storage_class_of(decoder.module.def(source[0])) != spv::StorageClassMax;
+  if (is_pointer && space_of(decoder, source[0]) != Space::Buffer) throw Lacking{"casts of logical pointers"};
+  decoder.emit(reinterpret, 1).variant = floats_among(decoder.shape_of(source[0]), decoder.shape(source.type));
 }
 
 }  // namespace
+
+void emit_reinterpret(Decoder& decoder, uint32_t to, Shape shape, uint32_t from, Shape from_shape) {
+  decoder.program.ops.push_back({.run = reinterpret,
+                                 .result = to,
+                                 .a = from,
+                                 .count = shape.cells,
+                                 .origin = decoder.source.origin,
+                                 .width = shape.width,
+                                 .operand_width = from_shape.width,
+                                 .variant = floats_among(from_shape, shape)});
+}
 
 bool decode_composite(Decoder& decoder) {
   const Source& source = decoder.source;
@@ -167,6 +194,11 @@ bool decode_composite(Decoder& decoder) {
       return true;
     case spv::OpCompositeConstruct:
       decode_construct(decoder);
+      return true;
+    case kConstantReplicate:
+    case kSpecConstantReplicate:
+    case kConstructReplicate:
+      decode_replicate(decoder);
       return true;
     case spv::OpCompositeExtract: {
       const Part part = decoder.part(decoder.type_of(source[0]), operands.subspan(1));

@@ -7,6 +7,7 @@
 
 #include "ir/annotations.h"
 #include "ir/constants.h"
+#include "run/interpreter/cooperative_matrices.h"
 #include "run/interpreter/float_controls.h"
 #include "run/interpreter/real.h"
 #include "run/interpreter/stage_run.h"
@@ -124,7 +125,9 @@ void Decoder::read_decorations() {
 
 Shape Decoder::array_shape(Inst type) {
   Shape array = shape(type[0]);
-  const uint64_t length = type.is(spv::OpTypeArray) ? known_bits(type[1]).value_or(0) : type[1];
+  const auto number = [&](uint32_t word) { return std::min<uint64_t>(known_bits(type[word]).value_or(0), UINT32_MAX); };
+  uint64_t length = type.is(spv::OpTypeArray) ? number(1) : type[1];
+  if (type.is(kMatrixType)) length = number(2) * number(3);
   array.length = static_cast<uint32_t>(std::min<uint64_t>(length, UINT32_MAX));
   array.cells = length == 0 ? kMaxCells + 1 : capped_cells(uint64_t{array.cells} * array.length);
   return array;
@@ -151,12 +154,13 @@ void Decoder::define_type(Inst type) {
     defined = scalar_shape(type[1] != 0 ? ScalarKind::Signed : ScalarKind::Unsigned, type[0]);
   } else if (Type(type).is_float()) {
     defined = scalar_shape(ScalarKind::Float, type[0]);
-  } else if (type.is(spv::OpTypePointer, spv::OpTypeForwardPointer, spv::OpTypeImage, spv::OpTypeSampler,
-                     spv::OpTypeSampledImage, spv::OpTypeAccelerationStructureKHR)) {
+  } else if (type.is(spv::OpTypePointer, kUntypedPointerType, spv::OpTypeForwardPointer, spv::OpTypeImage,
+                     spv::OpTypeSampler, spv::OpTypeSampledImage, spv::OpTypeAccelerationStructureKHR)) {
     defined = scalar_shape(ScalarKind::Other, 64);
   } else if (type.is(spv::OpTypeRayQueryKHR)) {
     defined.cells = kRayQueryCells;
-  } else if (type.is(spv::OpTypeVector, spv::OpTypeMatrix, spv::OpTypeArray, spv::OpTypeRuntimeArray)) {
+  } else if (type.is(spv::OpTypeVector, spv::OpTypeMatrix, spv::OpTypeArray, spv::OpTypeRuntimeArray, kMatrixType)) {
+    has_cooperative_matrices |= type.is(kMatrixType);
     defined = array_shape(type);
   } else if (type.is(spv::OpTypeStruct)) {
     defined = struct_shape(type);
@@ -283,9 +287,9 @@ void Decoder::run_now(size_t first_op) {
 
 void Decoder::decode_operation() {
   if (source.opcode != spv::OpExtInst) {
-    if (decode_memory(*this) || decode_composite(*this) || decode_integer(*this) || decode_float(*this) ||
-        decode_atomic(*this) || decode_image(*this) || decode_collective(*this) || decode_dot_product(*this) ||
-        decode_ray_query(*this)) {
+    if (decode_cooperative_matrix(*this) || decode_memory(*this) || decode_composite(*this) || decode_integer(*this) ||
+        decode_float(*this) || decode_atomic(*this) || decode_image(*this) || decode_collective(*this) ||
+        decode_dot_product(*this) || decode_ray_query(*this)) {
       return;
     }
   } else if (module.instruction_set(source[0]) == InstructionSet::Glsl) {

@@ -4,6 +4,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "run/interface/untyped.h"
 #include "run/interpreter/interpreter.h"
 #include "run/interpreter/machine.h"
 
@@ -105,6 +106,7 @@ class Decoder {
   bool tracks_constructs = false;
   bool checks_uniformity = false;
   bool has_mip_chains = false;
+  bool has_cooperative_matrices = false;
 
   IdInfo& info(Id id) { return ids_[id < ids_.size() ? id : 0]; }
   void define_type(Inst type);
@@ -180,6 +182,7 @@ bool decode_composite(Decoder& decoder);
 bool decode_atomic(Decoder& decoder);
 bool decode_image(Decoder& decoder);
 bool decode_collective(Decoder& decoder);
+bool decode_cooperative_matrix(Decoder& decoder);
 bool decode_dot_product(Decoder& decoder);
 bool decode_ray_query(Decoder& decoder);
 // For these, the source's opcode is of GLSL.std.450.
@@ -188,6 +191,8 @@ bool decode_glsl_float(Decoder& decoder);
 bool decode_glsl_geometry(Decoder& decoder);
 bool decode_glsl_packing(Decoder& decoder);
 
+// Between runs of scalars that hold the same number of bits. `to` has the scalars of `shape`.
+void emit_reinterpret(Decoder& decoder, uint32_t to, Shape shape, uint32_t from, Shape from_shape);
 // For a variable that each invocation has to itself.
 void decode_own_variable(Decoder& decoder);
 void emit_load(Decoder& decoder, uint32_t to, Id pointer, MemoryOperands operands = {});

@@ -40,7 +40,7 @@ class GlobalDecoder {
     decoder_.begin(inst, inst.is(spv::OpSpecConstantOp) ? 1 : 0);
     const size_t first_op = decoder_.program.ops.size();
     try {
-      if (inst.is(spv::OpVariable)) return decode_variable(inst);
+      if (is_any_variable(inst)) return decode_variable(inst);
       decode_constant(inst);
     } catch (const Lacking&) {
       decoder_.program.ops.resize(first_op);
@@ -92,7 +92,8 @@ class GlobalDecoder {
   }
 
   void decode_variable(Inst variable) {
-    const Type pointee = variable.type().pointee();
+    const Type pointee = data_type_of(variable);
+    if (!pointee) throw Lacking{};
     switch (variable[0]) {
       case spv::StorageClassUniform:
       case spv::StorageClassStorageBuffer:
@@ -109,18 +110,38 @@ class GlobalDecoder {
         memories().push_back(supplied_memory(Output::Sort::Buffer, kShaderRecordSlot));
         return;
       default:
+        if (variable[0] == spv::StorageClassWorkgroup && decoder_.program.has_workgroup_blocks)
+          return decode_workgroup_block(variable);
+        if (variable.is(kUntypedVariable)) throw Lacking{};
         if (space_of(decoder_, variable.id()) == Space::Own) return decode_own_variable(decoder_);
         return decode_workgroup_variable(pointee);
     }
   }
 
+  // All start at the same byte.
+  void decode_workgroup_block(Inst variable) {
+    const Type block = data_type_of(variable);
+    const std::vector<Inst> listed = listed_variables(decoder_.program.entry_point);
+    if (std::ranges::count(listed, variable) == 0 || decoder_.shape(block.id()).cells > kMaxCells) throw Lacking{};
+    const uint64_t size = Layout(block, inputs_.specialisations).size(0);
+    if (size > kMaxCells) throw Lacking{};
+    auto memory = std::ranges::find_if(memories(), [](const Memory& at) { return at.workgroup_start.has_value(); });
+    if (memory == memories().end()) {
+      memory = memories().insert(memory, {.is_supplied = true,
+                                          .is_writable = true,
+                                          .workgroup_start = Certainty::Undefined,
+                                          .coherent = {{0, kMemoryStride}}});
+    }
+    memory->contents.bytes.resize(std::max<uint64_t>(memory->contents.bytes.size(), size));
+    // The only initialiser allowed here is a null, and it clears all of the blocks.
+    if (variable[variable.is(kUntypedVariable) ? 2 : 1] != 0) memory->workgroup_start = Certainty::Exact;
+    decoder_.fix_result({pointer_to(*memory)});
+  }
+
   void decode_workgroup_variable(Type pointee) {
     std::vector<Cell>& cells = decoder_.program.workgroup_cells;
     const uint32_t count = decoder_.cell_count(pointee.id());
-    // Blocks in workgroup memory alias each other.
-    const bool is_block =
-        source_[0] == spv::StorageClassWorkgroup && decoration(module_, pointee.id(), spv::DecorationBlock);
-    if (cells.size() + count > kMaxCells || is_block) throw Lacking{};
+    if (cells.size() + count > kMaxCells) throw Lacking{};
     decoder_.fix_result({cells.size()});
     if (source_[1] == 0) {
       cells.insert(cells.end(), count,
@@ -268,6 +289,11 @@ class GlobalDecoder {
 }  // namespace
 
 void decode_globals(Decoder& decoder) {
+  decoder.program.has_workgroup_blocks =
+      std::ranges::any_of(listed_variables(decoder.program.entry_point), [&](Inst variable) {
+        return variable[0] == spv::StorageClassWorkgroup &&
+               decoration(decoder.module, data_type_of(variable).id(), spv::DecorationBlock);
+      });
   GlobalDecoder globals(decoder);
   globals.add_addressed_memories();
   for (const Inst inst : decoder.module.section(Section::Globals)) {

@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <map>
 #include <memory>
+#include <optional>
 #include <set>
 #include <string_view>
 #include <unordered_map>
@@ -45,7 +46,7 @@ constexpr uint64_t kLinearFilter = 1;
 constexpr uint64_t kRepeatAddress = 2;
 constexpr uint32_t kSamplerElementShift = 2;
 
-// A buffer, an image or the push constants.
+// A buffer, an image, the push constants or the blocks of a workgroup.
 struct Memory {
   // Without its ranges, which are kept here by position.
   Output contents;
@@ -54,6 +55,8 @@ struct Memory {
   bool is_supplied = false;
   bool is_writable = false;
   bool is_in_array = false;
+  // For the workgroup's blocks: what each byte starts as.
+  std::optional<Certainty> workgroup_start;
   // Of offsets.
   std::vector<Extent> coherent;
   // For each byte, why another implementation may have written it otherwise. Empty if there is no such byte.
@@ -61,6 +64,10 @@ struct Memory {
   // One for each 2^granule bytes, made at the first access. They come from calloc, so untouched pages cost nothing.
   std::unique_ptr<History, void (*)(void*)> histories{nullptr, std::free};
   uint32_t granule = 2;
+
+  Domain domain() const {
+    return workgroup_start ? Domain::Workgroup : image != nullptr ? Domain::Image : Domain::Buffer;
+  }
 };
 
 // Whether a value is certain can depend on what invocations that run later do. A run starts out hopeful, and is made

@@ -147,8 +147,6 @@ const Op* reset_variable(const Op& op, Invocation& self) {
   return &op + 1;
 }
 
-Id pointee_of(const Decoder& decoder, Id pointer) { return decoder.module.def(decoder.type_of(pointer))[1]; }
-
 bool holds_relaxed(Decoder& decoder, Id pointer) {
   return decoder.info(pointer).is_relaxed || decoder.shape(pointee_of(decoder, pointer)).has_relaxed_member;
 }
@@ -194,6 +192,37 @@ void decode_copy_memory(Decoder& decoder) {
 
 }  // namespace
 
+Id pointee_of(const Decoder& decoder, Id pointer) {
+  const Source& source = decoder.source;
+  const Inst type = decoder.module.def(decoder.type_of(pointer));
+  if (type.is(spv::OpTypePointer)) return type[1];
+  if (source.opcode == spv::OpCopyMemory)
+    return decoder.module.type_of(source[source[0] == pointer ? 1 : 0]).pointee().id();
+  if (source.opcode == spv::OpStore) return decoder.type_of(source[1]);
+  return source.opcode == spv::OpAtomicStore ? decoder.type_of(source[3]) : source.type;
+}
+
+void emit_run_access(Decoder& decoder, const RunAccess& access) {
+  std::vector<Field>& fields = decoder.program.fields;
+  const auto bytes = static_cast<uint8_t>(access.shape.width / 8);
+  const Handler in_buffer = access.stores ? store_buffer : load_buffer;
+  const Handler in_workgroup = access.stores ? store_workgroup : load_workgroup;
+  decoder.program.ops.push_back(
+      {.run = access.is_buffer ? in_buffer : in_workgroup,
+       .result = access.values,
+       .a = access.pointer,
+       .b = access.values,
+       .d = access.is_buffer ? offset_of(fields.size()) : static_cast<uint32_t>(Domain::Workgroup),
+       .count = access.shape.cells,
+       .origin = decoder.source.origin,
+       .variant = static_cast<uint16_t>(access.sharing)});
+  if (!access.is_buffer) return;
+  allow_for_width(decoder, bytes);
+  for (uint32_t index = 0; index < access.shape.cells; ++index) {
+    fields.push_back({index * bytes, bytes, access.shape.kind == ScalarKind::Float});
+  }
+}
+
 MemoryOperands memory_operands(const Source& source, size_t first) {
   const Word mask = source[first];
   const Word flushing = spv::MemoryAccessMakePointerAvailableMask | spv::MemoryAccessMakePointerVisibleMask;
@@ -217,6 +246,7 @@ Space space_of(const Decoder& decoder, Id pointer) {
     case spv::StorageClassOutput:
       return decoder.program.stage->has_arrayed_outputs ? Space::Workgroup : Space::Own;
     case spv::StorageClassWorkgroup:
+      return decoder.program.has_workgroup_blocks ? Space::Buffer : Space::Workgroup;
     case spv::StorageClassTaskPayloadWorkgroupEXT:
       return Space::Workgroup;
     case spv::StorageClassUniform:
@@ -292,9 +322,14 @@ bool decode_memory(Decoder& decoder) {
     case spv::OpInBoundsAccessChain:
     case spv::OpPtrAccessChain:
     case spv::OpInBoundsPtrAccessChain:
+    case kUntypedAccessChain:
+    case kUntypedInBoundsAccessChain:
+    case kUntypedPtrAccessChain:
+    case kUntypedInBoundsPtrAccessChain:
       decode_access_chain(decoder);
       return true;
     case spv::OpArrayLength:
+    case kUntypedArrayLength:
       decode_array_length(decoder);
       return true;
     case spv::OpPtrEqual:

@@ -7,6 +7,8 @@ namespace morph::run::interpreter {
 
 // Throws Lacking for a storage class that it lacks.
 Space space_of(const Decoder& decoder, Id pointer);
+// What the source reads or writes through it. For an untyped pointer, the source itself says.
+Id pointee_of(const Decoder& decoder, Id pointer);
 bool is_device_address(const Decoder& decoder, Id pointer);
 // The cell of a pointer that is about to be used. A device address is checked, and turned into a pointer to its Memory.
 uint32_t cell_of_target(Decoder& decoder, Id pointer, uint32_t alignment);
@@ -34,6 +36,21 @@ void write_scalar(Memory& memory, Field field, const Cell& cell, bool has_define
 inline bool has_defined_cell(std::span<const Cell> cells) {
   return std::ranges::any_of(cells, [](const Cell& cell) { return !is_undefined(cell.mark); });
 }
+
+// Scalars that lie one after another, in a buffer or among the workgroup's cells.
+struct RunAccess {
+  bool is_buffer = false;
+  bool stores = false;
+  // The cells of the pointer and of the values.
+  uint32_t pointer = 0;
+  uint32_t values = 0;
+  Shape shape;
+  Sharing sharing = Sharing::Private;
+};
+
+void emit_run_access(Decoder& decoder, const RunAccess& access);
+// Gives the workgroup's blocks their first contents.
+void reset_workgroup_blocks(Machine& machine);
 
 // Lists where the scalars of a pointer's pointee lie in its buffer, and gives the index of the first.
 uint32_t list_fields(Decoder& decoder, Id pointer);

@@ -7,11 +7,6 @@ namespace {
 
 constexpr size_t kMostExtents = size_t{1} << 20;
 
-void taint_everything(Invocation& self, Cause cause) {
-  self.taint = std::max(self.taint, cause);
-  if (!self.is_helper) self.machine.taint = std::max(self.machine.taint, cause);
-}
-
 void open_part(std::vector<Cause>& open, size_t size, Extent part, Cause cause) {
   open.resize(size);
   for (size_t at = part.begin; at < std::min<uint64_t>(part.end, size); ++at) open[at] = std::max(open[at], cause);
@@ -49,9 +44,15 @@ void open_extent(Invocation& self, Space space, Extent extent, Cause cause) {
 
 }  // namespace
 
+void taint_everything(Invocation& self, Cause cause) {
+  self.taint = std::max(self.taint, cause);
+  if (!self.is_helper) self.machine.taint = std::max(self.machine.taint, cause);
+}
+
 // A region holds all those that start inside it, so only the outermost counts.
 void take_inexact_branch(const Op& op, Invocation& self, Cause cause) {
   self.machine.trace.has_open_flow = true;
+  self.machine.trace.has_flow_on_bits |= cause == Cause::Bits;
   if (self.region != nullptr || self.is_tainted()) return;
   const Region& region = self.machine.regions->after(op.origin);
   if (region.is_boundless) return taint_everything(self, cause);
@@ -78,6 +79,7 @@ Mark pointer_within(Machine& machine, Extent extent, Cause cause) {
 
 void open_pointee(Invocation& self, Space space, Mark pointer) {
   self.machine.trace.has_open_flow = true;
+  self.machine.trace.has_flow_on_bits |= cause_of(pointer) == Cause::Bits;
   if (payload_of(pointer) == 0) return taint_everything(self, cause_of(pointer));
   open_extent(self, space, self.machine.extents[payload_of(pointer)], cause_of(pointer));
 }

@@ -30,6 +30,8 @@ class Regions {
   std::map<uint32_t, Region> found_;
 };
 
+// Nothing that the invocation gives is certain any more, and nor is any buffer.
+void taint_everything(Invocation& self, Cause cause);
 void take_inexact_branch(const Op& op, Invocation& self, Cause cause);
 void leave_region(Invocation& self);
 // At a block that ends a construct, or on return from a function.

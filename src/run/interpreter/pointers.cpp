@@ -136,12 +136,12 @@ uint32_t element_stride(Decoder& decoder, Id pointer) {
 
 class ChainDecoder {
  public:
-  ChainDecoder(Decoder& decoder, Id base)
+  ChainDecoder(Decoder& decoder, Id base, Id type)
       : decoder_(decoder),
         steps_(decoder.program.steps),
         base_(base),
         pointer_(decoder.info(base)),
-        type_(decoder.module.def(decoder.type_of(base)).def(1)),
+        type_(decoder.module.def(type)),
         is_explicit_(space_of(decoder, base) == Space::Buffer),
         is_address_(is_device_address(decoder, base)),
         first_step_(static_cast<uint32_t>(steps_.size())) {}
@@ -247,15 +247,19 @@ Extent member_extent(Type block, uint32_t member) {
 uint32_t list_fields(Decoder& decoder, Id pointer) {
   const auto first = static_cast<uint32_t>(decoder.program.fields.size());
   if (first > kMaxCells) throw Lacking{"the room for this much data"};
-  add_fields(decoder, decoder.module.def(decoder.type_of(pointer))[1], 0, decoder.info(pointer).matrix);
+  add_fields(decoder, pointee_of(decoder, pointer), 0, decoder.info(pointer).matrix);
   return first;
 }
 
 void decode_access_chain(Decoder& decoder) {
   const Source& source = decoder.source;
-  ChainDecoder chain(decoder, source[0]);
-  size_t operand = 1;
-  if (source.opcode == spv::OpPtrAccessChain || source.opcode == spv::OpInBoundsPtrAccessChain) {
+  const bool is_untyped = is_untyped_chain(source.opcode);
+  size_t operand = is_untyped ? 1 : 0;
+  const Id base = source[operand++];
+  if (is_untyped && space_of(decoder, base) != Space::Buffer) throw Lacking{"untyped pointers outside buffers"};
+  ChainDecoder chain(decoder, base, is_untyped ? source[0] : pointee_of(decoder, base));
+  if (is_one_of(source.opcode, {spv::OpPtrAccessChain, spv::OpInBoundsPtrAccessChain, kUntypedPtrAccessChain,
+                                kUntypedInBoundsPtrAccessChain})) {
     chain.add_element(source[operand++]);
   }
   for (; operand < source.operands.size(); ++operand) chain.add_index(source[operand]);
@@ -263,8 +267,10 @@ void decode_access_chain(Decoder& decoder) {
 }
 
 void decode_array_length(Decoder& decoder) {
-  const Source& source = decoder.source;
-  const Type block = decoder.module.type_of(source[0]).pointee();
+  Source& source = decoder.source;
+  const bool is_untyped = source.opcode == kUntypedArrayLength;
+  const Type block = is_untyped ? decoder.module.type(source[0]) : decoder.module.type_of(source[0]).pointee();
+  if (is_untyped) source.operands.erase(source.operands.begin());
   if (space_of(decoder, source[0]) != Space::Buffer) throw Lacking{"runtime arrays outside buffers"};
   const uint32_t offset = member_offset(decoder.module, block.id(), source[1]);
   const uint32_t stride = array_stride(decoder.module, block[source[1]]);

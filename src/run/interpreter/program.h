@@ -141,6 +141,8 @@ struct Program {
   std::array<uint32_t, 3> local_size = {1, 1, 1};
   bool has_vulkan_memory_model = false;
   bool has_barriers = false;
+  // Whether its workgroup variables are blocks, which all lie in one Memory.
+  bool has_workgroup_blocks = false;
   // The execution modes of the entry point.
   std::set<Word> modes;
   std::array<FloatRules, 3> float_rules = {};

@@ -14,7 +14,7 @@ namespace {
 bool leaves_function(Block block) { return is_return(block.terminator()) || ends_invocation(block.terminator()); }
 
 bool only_reads_or_passes_pointers(Inst inst) {
-  return is_access_chain(inst) || is_debug_info(inst) ||
+  return is_access_chain(inst) || is_untyped_chain(inst.opcode()) || is_debug_info(inst) ||
          inst.is(spv::OpLoad, spv::OpAtomicLoad, spv::OpCopyObject, spv::OpPhi, spv::OpSelect, spv::OpReturnValue,
                  spv::OpVariable, spv::OpArrayLength, spv::OpImageTexelPointer, spv::OpPtrEqual, spv::OpPtrNotEqual,
                  spv::OpPtrDiff);
@@ -137,7 +137,7 @@ class RegionFinder {
       add_target(inst[0]);
     } else if (!only_reads_or_passes_pointers(inst)) {
       for (uint32_t word = 0; word < inst.size(); ++word) {
-        if (inst.is_id(word) && inst.def(word).type().is_pointer()) add_target(inst[word]);
+        if (inst.is_id(word) && storage_class_of(inst.def(word)) != spv::StorageClassMax) add_target(inst[word]);
       }
     }
   }
@@ -146,7 +146,7 @@ class RegionFinder {
   void trace_target(Inst target) {
     const IdInfo& known = decoder_.info(target.id());
     const bool is_handle = target.type().storage_class() == spv::StorageClassUniformConstant;
-    if (target.type().storage_class() == spv::StorageClassPhysicalStorageBuffer) {
+    if (storage_class_of(target) == spv::StorageClassPhysicalStorageBuffer) {
       add(Space::Buffer, 0, decoder_.machine.address_starts.size() * kMemoryStride);
     } else if (known.fixed_target != 0) {
       const Type pointee = target.type().pointee();
@@ -155,8 +155,10 @@ class RegionFinder {
       for (const Cell& image : std::span(decoder_.program.cells).subspan(known.fixed_target, cells)) {
         if (!is_undefined(image.mark)) add(Space::Buffer, image.bits, kMemoryStride);
       }
-    } else if (target.is(spv::OpVariable)) {
+    } else if (is_any_variable(target)) {
       add_shared(target, std::nullopt);
+    } else if (is_untyped_chain(target.opcode())) {
+      add_target(target[1]);
     } else if (target.is(spv::OpAccessChain, spv::OpInBoundsAccessChain) && target.def(0).is_global()) {
       if (decoder_.info(target[0]).fixed_target != 0 || !target.def(0).is(spv::OpVariable))
         return add_target(target[0]);
@@ -188,7 +190,7 @@ class RegionFinder {
     const Cell pointer = decoder_.program.cells[known.place];
     // One in a function that never runs, or that the interpreter lacks.
     if (known.place == 0 || is_undefined(pointer.mark)) return;
-    const Type pointee = variable.type().pointee();
+    const Type pointee = data_type_of(variable);
     if (space_of(decoder_, variable.id()) == Space::Workgroup) {
       return add(Space::Workgroup, pointer.bits, decoder_.shape(pointee.id()).cells);
     }

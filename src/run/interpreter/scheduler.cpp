@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/limits.h"
+#include "run/interpreter/memory.h"
 #include "run/interpreter/stage_run.h"
 
 namespace morph::run::interpreter {
@@ -39,6 +40,7 @@ void Scheduler::prepare_workgroup() {
   machine_.workgroup_histories.assign(program.workgroup_cells.size(), {});
   machine_.fuel -= static_cast<int64_t>(program.workgroup_cells.size());
   machine_.open_workgroup_cells.clear();
+  if (program.has_workgroup_blocks) reset_workgroup_blocks(machine_);
   // The invocations of a draw all have to choose the same descriptors.
   if (program.stage->model == spv::ExecutionModelGLCompute) machine_.uniform_resources.clear();
   machine_.clock.start_workgroup();

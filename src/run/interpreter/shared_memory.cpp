@@ -74,7 +74,7 @@ Mark record_accesses(Memory& memory, Field field, Access access, Sharing declare
   const Machine& machine = self.machine;
   const bool repeats = machine.repeats_invocations();
   if (!memory.is_writable || self.is_helper || (machine.invocation_count == 1 && !repeats)) return 0;
-  Touch touch{access, memory.image != nullptr ? Domain::Image : Domain::Buffer, declared};
+  Touch touch{access, memory.domain(), declared};
   if (!machine.program.has_vulkan_memory_model && is_coherent(memory, field.offset)) touch.sharing = Sharing::Coherent;
   const uint64_t start = static_cast<uint64_t>(&memory - machine.memories.data()) * kMemoryStride;
   Mark mark = 0;
@@ -84,6 +84,19 @@ Mark record_accesses(Memory& memory, Field field, Access access, Sharing declare
     record_access(history, touch, op, self);
   }
   return mark;
+}
+
+void reset_workgroup_blocks(Machine& machine) {
+  for (Memory& memory : machine.memories) {
+    if (!memory.workgroup_start) continue;
+    Output& contents = memory.contents;
+    machine.fuel -= static_cast<int64_t>(contents.bytes.size() / sizeof(Word));
+    std::ranges::fill(contents.bytes, 0);
+    std::ranges::fill(contents.certainty, *memory.workgroup_start);
+    std::ranges::fill(contents.causes, memory.workgroup_start == Certainty::Exact ? Cause::None : Cause::Unset);
+    memory.ranges.clear();
+    memory.histories.reset();
+  }
 }
 
 Sharing sharing_of(bool is_non_private, bool is_flushed) {
@@ -127,7 +140,11 @@ void write_scalar(Memory& memory, Field field, const Cell& cell, bool has_define
   clear_bytes(memory, bytes, op, self);
   const Cell stored{cell.bits, cell.bound,
                     field.is_float ? mark_of_stored(self.machine.program, cell, width) : cell.mark};
-  if (stored.mark != 0) {
+  if (memory.workgroup_start && is_undefined(stored.mark)) {
+    // It is no output, so it may hold anything.
+    std::fill_n(&memory.contents.certainty[bytes.begin], field.bytes, Certainty::Undefined);
+    std::fill_n(&memory.contents.causes[bytes.begin], field.bytes, cause_of(stored.mark));
+  } else if (stored.mark != 0) {
     note_certainty(self.machine, memory.contents, bytes, stored.mark, has_defined_neighbour, op.origin);
     const bool is_fragile = !is_doubtful(cell.mark) && is_inexact(stored.mark);
     if (const auto range = is_fragile ? std::nullopt : range_of(stored, width, field.offset)) {

@@ -139,7 +139,8 @@ void StageOutputs::collect_counts(Slot slot, Grid grid, std::span<const Cell> co
 std::vector<Output> StageOutputs::finish() {
   std::vector<Output> outputs;
   for (Memory& memory : machine_.memories) {
-    if (memory.is_writable && memory.is_supplied) outputs.push_back(finished_memory(memory, machine_.taint));
+    if (memory.is_writable && memory.is_supplied && !memory.workgroup_start)
+      outputs.push_back(finished_memory(memory, machine_.taint));
   }
   for (auto& entry : outputs_) {
     Output& output = entry.second;

@@ -40,12 +40,12 @@ const Op* check_uniform(const Op& op, Invocation& self) {
 
 bool chooses_resources(const Module& module) {
   return std::ranges::any_of(module.section(Section::Globals), [&](Inst variable) {
-    if (!variable.is(spv::OpVariable)) return false;
+    if (!is_any_variable(variable)) return false;
     if (variable[0] != spv::StorageClassPushConstant) {
-      return variable.type().pointee().is(spv::OpTypeArray, spv::OpTypeRuntimeArray) &&
+      return data_type_of(variable).is(spv::OpTypeArray, spv::OpTypeRuntimeArray) &&
              decoration(module, variable.id(), spv::DecorationBinding).has_value();
     }
-    const Type block = variable.type().pointee();
+    const Type block = data_type_of(variable);
     for (uint32_t member = 0; member < block.part_count(); ++member) {
       if (block.part(member).is_array()) return true;
     }
@@ -55,10 +55,10 @@ bool chooses_resources(const Module& module) {
 
 void emit_uniformity_check(Decoder& decoder, Id operand, uint32_t cell) {
   if (!decoder.checks_uniformity) return;
-  const Type type = decoder.module.type_of(operand);
+  const Word storage = storage_class_of(decoder.module.def(operand));
   const IdInfo& known = decoder.info(operand);
-  Choice choice = type.is_pointer() ? Choice::Buffer : Choice::Image;
-  if (type.storage_class() == spv::StorageClassPushConstant) choice = Choice::PushConstant;
+  Choice choice = storage != spv::StorageClassMax ? Choice::Buffer : Choice::Image;
+  if (storage == spv::StorageClassPushConstant) choice = Choice::PushConstant;
   if (choice == Choice::PushConstant ? !known.has_chosen_item : known.is_non_uniform) return;
   decoder.program.ops.push_back(
       {.run = check_uniform, .a = cell, .origin = decoder.source.origin, .variant = static_cast<uint16_t>(choice)});
