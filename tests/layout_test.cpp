@@ -72,7 +72,7 @@ TEST(SourceLayout, TheInventorSharesNoArithmeticWithTheInterpreterOrTheKinds) {
   for (const auto& [file, header] : project_includes()) {
     if (!file.starts_with("invent/")) continue;
     EXPECT_TRUE(layer_of(header) <= layer_of("spirv") || header.starts_with("invent/") ||
-                header == "run/inputs/inputs.h")
+                header == "run/inputs/inputs.h" || header == "run/inputs/addresses.h" || header == "run/inputs/scene.h")
         << file << " includes " << header;
   }
 }

@@ -14,7 +14,7 @@ struct InventOptions {
   // As --allow: versions such as "spv1.5", capabilities such as "Int16", or "all". Empty: what every Vulkan 1.1 device
   // takes.
   std::vector<std::string> allow{};
-  // "compute", "fragment" or "vertex". Empty: drawn.
+  // As --stage, such as "compute" or "mesh". Empty: drawn.
   std::string stage{};
   // Roughly how many its functions hold, from 20 to 20,000. By default, drawn.
   std::optional<std::uint32_t> instructions{};

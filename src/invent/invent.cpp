@@ -4,20 +4,13 @@
 #include "invent/flow/constructs.h"
 #include "invent/memory/buffers.h"
 #include "invent/memory/images.h"
+#include "invent/stages/stage.h"
 #include "invent/statements/debug_info.h"
 #include "invent/statements/observe.h"
-#include "invent/statements/stage.h"
 #include "invent/statements/statements.h"
 #include "spirv/environment.h"
 
 namespace morph::invent {
-namespace {
-
-// By Stage.
-constexpr std::array<std::string_view, 3> kStageNames = {"compute", "fragment", "vertex"};
-
-}  // namespace
-
 void check_options(const Options& options) {
   if (options.instructions &&
       (*options.instructions < kLeastInstructions || *options.instructions > kMostInstructions)) {
@@ -39,7 +32,7 @@ Invention invent(const Options& options) {
   program.tables = &tables;
 
   if (program.policy.has(Feature::MixedSigns)) program.use(Feature::MixedSigns);
-  choose_invocations(program);
+  begin_stage(program);
   describe_source(program);
   add_entry_point(program);
   finish_buffers(program);
@@ -57,17 +50,8 @@ Invention invent(const Options& options) {
   return std::move(invention);
 }
 
-Stage parse_stage(std::string_view name) {
-  for (size_t stage = 0; stage < kStageNames.size(); ++stage) {
-    if (name == kStageNames[stage] || name == kStageNames[stage].substr(0, 4)) return static_cast<Stage>(stage);
-  }
-  fail("there is no stage '{}'; try compute, fragment or vertex", name);
-}
-
-std::string_view stage_name(Stage stage) { return kStageNames[static_cast<size_t>(stage)]; }
-
 std::string invention_name(uint64_t seed, Stage stage) {
-  return fmt::format("invented-{}.{}", seed, stage_name(stage).substr(0, 4));
+  return fmt::format("invented-{}.{}", seed, row_of(stage).suffix);
 }
 
 }  // namespace morph::invent

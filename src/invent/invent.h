@@ -9,7 +9,23 @@
 // Makes new shaders, each with inputs on which it is well defined. docs/inventing.md says how.
 namespace morph::invent {
 
-enum class Stage : uint8_t { Compute, Fragment, Vertex };
+enum class Stage : uint8_t {
+  Compute,
+  Fragment,
+  Vertex,
+  Geometry,
+  TessellationControl,
+  TessellationEvaluation,
+  Task,
+  Mesh,
+  RayGeneration,
+  Intersection,
+  AnyHit,
+  ClosestHit,
+  Miss,
+  Callable,
+};
+constexpr size_t kStageCount = static_cast<size_t>(Stage::Callable) + 1;
 
 constexpr uint32_t kLeastInstructions = 20;
 constexpr uint32_t kMostInstructions = 20'000;
@@ -17,7 +33,7 @@ constexpr uint32_t kMostInstructions = 20'000;
 struct Options {
   uint64_t seed = 0;
   Allowed allowed;
-  // By default, drawn.
+  // By default, drawn among those that are allowed. One that is named brings the version and capability that it needs.
   std::optional<Stage> stage;
   // Roughly how many instructions its functions hold. By default, drawn.
   std::optional<uint32_t> instructions;
@@ -29,7 +45,7 @@ struct Options {
 
 // What one scalar of a storage buffer will hold after the run, by the inventor's own arithmetic.
 struct Forecast {
-  uint32_t binding = 0;
+  run::Slot slot;
   uint32_t offset = 0;
   uint32_t width = 0;
   bool is_float = false;
@@ -55,8 +71,8 @@ void check_options(const Options& options);
 // The same options give the same shader. It checks them.
 Invention invent(const Options& options);
 
-Stage draw_stage(Random& random);
-// "compute", "fragment" or "vertex", or its first four letters as in a file's name. Throws Error.
+Stage draw_stage(Random& random, const Allowed& allowed = {});
+// A name such as "fragment" or "closest-hit", or the suffix of a file's name such as "frag". Throws Error.
 Stage parse_stage(std::string_view name);
 std::string_view stage_name(Stage stage);
 // Such as "invented-7.frag".

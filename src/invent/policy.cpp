@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "invent/stages/stage.h"
 #include "spirv/environment.h"
+#include "spirv/grammar.h"
 
 namespace morph::invent {
 namespace {
@@ -24,6 +26,14 @@ FeatureSet draw_features(const Options& options, Stage stage, Word version, Rand
     const bool is_allowed = row.sort == FeatureRow::Sort::Basic || options.allowed.features.has(row.feature);
     features.set(row.feature, is_drawn && is_allowed && row.minor_version <= minor_version_of(version));
   }
+  // Older SPIRV-Tools could not validate these two.
+  if (op_info("OpUntypedVariableKHR") == nullptr) features.set(Feature::UntypedPointers, false);
+  const bool takes_matrices = op_info("OpCooperativeMatrixMulAddKHR") != nullptr && stage == Stage::Compute &&
+                              options.allowed.features.has(Feature::Float16) &&
+                              options.allowed.features.has(Feature::VulkanMemoryModel);
+  if (!takes_matrices) features.set(Feature::CooperativeMatrices, false);
+  if (features.has(Feature::CooperativeMatrices)) features.set(Feature::VulkanMemoryModel);
+  if (stage != Stage::Compute) features.set(Feature::WorkgroupMemoryExplicitLayoutKHR, false);
   return features;
 }
 
@@ -42,16 +52,11 @@ size_t Weights::draw(Random& random) const {
   return static_cast<size_t>(std::ranges::upper_bound(sums_, random.below(total())) - sums_.begin());
 }
 
-Stage draw_stage(Random& random) {
-  return random.pick({Stage::Compute, Stage::Compute, Stage::Compute, Stage::Compute, Stage::Fragment, Stage::Fragment,
-                      Stage::Fragment, Stage::Vertex});
-}
-
 Policy draw_policy(const Options& options, Random& random) {
   using enum Feature;
   Policy policy;
-  policy.stage = options.stage.value_or(draw_stage(random));
-  policy.version = draw_version(options.allowed, random);
+  policy.stage = options.stage.value_or(draw_stage(random, options.allowed));
+  policy.version = std::max(draw_version(options.allowed, random), least_version_of(policy.stage));
   policy.features = draw_features(options, policy.stage, policy.version, random);
   policy.instructions = options.instructions.value_or(random.between(150, 1100));
   policy.avoided_operations = options.avoided_operations;

@@ -32,6 +32,8 @@ struct Variable {
   Row row = Row::None;
   // The struct that the base points to, if it is complete.
   const Type* block = nullptr;
+  // For memory behind a device address, which has no base: the input that holds the address.
+  Variable* address = nullptr;
 };
 
 // A branch, with the points that take it and what they bring to the phis.
@@ -132,9 +134,17 @@ struct Program {
 
   std::array<uint32_t, 3> local_size = {1, 1, 1};
   std::map<spv::BuiltIn, Variable*> built_ins;
+  // The entry point's one variable of a storage class, such as its payload or its acceleration structure.
+  std::map<spv::StorageClass, Variable*> only_variables;
+  // Private variables that the stage copies to its outputs as it ends.
+  std::vector<Variable*> copied_outputs;
+  // For each invocation: the vertices that it emits, or the calls that it makes.
+  std::vector<uint32_t> calls;
   Ids interface;
   // The operands of stores that the entry point begins with.
   std::vector<Words> initial_stores;
+  // Of one point, primitive or patch. 0 in a stage that takes no vertices.
+  uint32_t input_vertices = 0;
   uint32_t input_locations = 0;
   uint32_t output_locations = 0;
   uint32_t bindings = 0;

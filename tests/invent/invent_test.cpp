@@ -31,7 +31,7 @@ std::vector<size_t> instruction_starts(const Words& words) {
 
 void expect_forecast_holds(const invent::Forecast& forecast, const run::Outcome& outcome) {
   const auto buffer = std::ranges::find_if(outcome.outputs, [&](const run::Output& output) {
-    return output.sort == run::Output::Sort::Buffer && output.slot.binding == forecast.binding;
+    return output.sort == run::Output::Sort::Buffer && output.slot == forecast.slot;
   });
   ASSERT_NE(buffer, outcome.outputs.end());
   uint64_t bits = 0;
@@ -60,6 +60,20 @@ TEST(Invent, ShadersAreValidAndDefinedAndComputeWhatWasForecast) {
     forecasts += invention.forecasts.size();
   }
   EXPECT_GT(forecasts, 2000U);
+}
+
+TEST(Invent, EveryStageGivesSomethingToCompare) {
+  for (uint64_t seed = 0; seed < 4 * invent::kStageCount; ++seed) {
+    const auto stage = static_cast<invent::Stage>(seed % invent::kStageCount);
+    SCOPED_TRACE(invent::invention_name(seed, stage));
+    const invent::Invention invention = invent::invent({seed, invent::parse_allowed({"all"}), stage, 200});
+    ASSERT_EQ(validation_error(invention.words, invention.validator), std::nullopt);
+    const run::Outcome outcome = run::interpret(Module(invention.words), invention.inputs);
+    const run::Comparison itself = run::compare(outcome, outcome, invention.inputs, run::Strictness::WithinBounds);
+    ASSERT_GT(itself.coverage.compared_bytes(), 0U) << itself.detail;
+    for (const invent::Forecast& forecast : invention.forecasts) expect_forecast_holds(forecast, outcome);
+    EXPECT_EQ(invent::parse_stage(invent::stage_name(stage)), stage);
+  }
 }
 
 TEST(Invent, MostPlantedFaultsAreSeen) {
@@ -165,7 +179,7 @@ TEST(Invent, AllLeavesOutWhatNeedsAValidatorFlag) {
 TEST(Invent, BadOptionsAreRefused) {
   EXPECT_THROW(invent::parse_allowed({"Int7"}), Error);
   EXPECT_THROW(invent::parse_allowed({"spv1.0,GroupNonUniformVote"}), Error);
-  EXPECT_THROW(invent::parse_stage("mesh"), Error);
+  EXPECT_THROW(invent::parse_stage("kernel"), Error);
   EXPECT_THROW(invent::invent({.instructions = invent::kMostInstructions + 1}), Error);
 }
 

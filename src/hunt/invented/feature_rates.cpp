@@ -26,10 +26,10 @@ std::vector<uint32_t> FeatureRates::percents() const {
   return percents;
 }
 
-invent::Stage FeatureRates::draw_stage(Random& random) const {
+invent::Stage FeatureRates::draw_stage(Random& random, const invent::Allowed& allowed) const {
   const std::scoped_lock lock(mutex_);
   for (;;) {
-    const invent::Stage stage = invent::draw_stage(random);
+    const invent::Stage stage = invent::draw_stage(random, allowed);
     if (random.percent(percent_for(stages_[static_cast<size_t>(stage)]))) return stage;
   }
 }

@@ -13,7 +13,7 @@ class FeatureRates {
  public:
   // For invent::Options::feature_percents.
   std::vector<uint32_t> percents() const;
-  invent::Stage draw_stage(Random& random) const;
+  invent::Stage draw_stage(Random& random, const invent::Allowed& allowed = {}) const;
   void learn(invent::Stage stage, const invent::FeatureSet& used, bool went_through);
 
  private:
@@ -26,7 +26,7 @@ class FeatureRates {
 
   mutable std::mutex mutex_;
   Record all_;
-  std::array<Record, 3> stages_;
+  std::array<Record, invent::kStageCount> stages_;
   std::array<Record, invent::kFeatures.size()> features_;
 };
 

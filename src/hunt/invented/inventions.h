@@ -54,7 +54,7 @@ class Inventions {
   // By pipeline.
   std::map<Flags, InstructionRisks> risks_;
   // By stage.
-  std::array<std::optional<invent::Allowed>, 3> allowed_;
+  std::array<std::optional<invent::Allowed>, invent::kStageCount> allowed_;
 };
 
 // What invented shaders may ask of a target that takes `features`. Of the optional features that steps never add, a

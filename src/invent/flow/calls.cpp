@@ -8,9 +8,9 @@
 #include "invent/memory/places.h"
 #include "invent/memory/variables.h"
 #include "invent/operations/operands.h"
+#include "invent/stages/stage.h"
 #include "invent/statements/debug_info.h"
 #include "invent/statements/observe.h"
-#include "invent/statements/stage.h"
 #include "invent/statements/statements.h"
 
 // Functions. Each is made where it is called, with the arguments of all its calls at hand.
@@ -250,20 +250,21 @@ void add_entry_point(Program& program) {
   describe_function(program, "main", true);
   program.flow.is_uniform = program.tables->has_collectives;
   program.targets.push_back({Target::Sort::Kill});
+  const StageRow& stage = row_of(program.policy.stage);
   const Scope scope = open_scope(program);
   if (program.policy.has(Feature::BeforeLegalisation) || program.random.percent(15)) {
     // As front ends for HLSL and Slang wrap the user's entry point.
     CallMaker(program, 1).make("src.main", program.policy.instructions, 0);
   } else {
-    if (program.sinks->are_outputs) push_target(program, Target::Sort::Return, false);
+    if (program.sinks->are_outputs && stage.end == nullptr) push_target(program, Target::Sort::Return, false);
     add_statements(program, program.policy.instructions);
   }
-  write_built_in_outputs(program);
+  if (stage.write_built_ins != nullptr) stage.write_built_ins(program);
   read_back(program, program.globals);
   observe_scope(program, scope);
   mark_path(program);
   copy_sinks_to_outputs(program);
-  program.emit(spv::OpReturn, {});
+  stage.end != nullptr ? stage.end(program) : program.emit(spv::OpReturn, {});
   {
     const InPrologue prologue(program);
     for (const Words& operands : program.initial_stores) program.emit(spv::OpStore, operands);

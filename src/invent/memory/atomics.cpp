@@ -6,8 +6,8 @@
 #include "invent/operations/apply.h"
 #include "invent/operations/constants.h"
 #include "invent/operations/operands.h"
+#include "invent/stages/stage.h"
 #include "invent/statements/inputs.h"
-#include "invent/statements/stage.h"
 
 // Atomics and barriers.
 namespace morph::invent {
@@ -56,7 +56,8 @@ Value* exchanged_if_equal(Program& program, Value* old, Value* given, Value* exp
 }
 
 bool takes_atomics(const Program& program, spv::StorageClass storage, Element element) {
-  const bool is_in_buffer = storage == spv::StorageClassStorageBuffer || storage == spv::StorageClassUniform;
+  const bool is_in_buffer = storage == spv::StorageClassStorageBuffer || storage == spv::StorageClassUniform ||
+                            storage == spv::StorageClassPhysicalStorageBuffer;
   if (element.kind == Kind::Int && element.width == 32) return is_in_buffer || storage == spv::StorageClassWorkgroup;
   if (element == kFloat32) return is_in_buffer && program.policy.has(Feature::AtomicFloat32AddEXT);
   return is_in_buffer && element.kind == Kind::Int && element.width == 64 && program.policy.has(Feature::Int64Atomics);

@@ -5,7 +5,7 @@
 #include "invent/memory/variables.h"
 #include "invent/operations/constants.h"
 #include "invent/operations/operands.h"
-#include "invent/statements/stage.h"
+#include "invent/stages/stage.h"
 
 // Access to single texels, and queries.
 namespace morph::invent {
@@ -163,6 +163,8 @@ bool add_image_write(Program& program) {
       }
     }
     program.define(read, spv::OpImageRead, {TextureUse(program, texture).image(), place});
+  } else if (program.random.coin()) {
+    program.writer.decorate(texture.variable, spv::DecorationNonReadable);
   }
   return true;
 }

@@ -4,13 +4,27 @@
 
 #include "invent/memory/layout.h"
 #include "invent/operations/operands.h"
-#include "invent/statements/stage.h"
+#include "invent/stages/stage.h"
 
 namespace morph::invent {
 namespace {
 
+// The address is loaded anew each time, and may pass through a variable as in a front end's output.
+Id addressed_block(Program& program, const Variable& variable) {
+  const Place source = whole_of(program, variable.address);
+  const Id address = program.emit(spv::OpLoad, source.type, {source.pointer});
+  const Type* pointer = program.types.pointer(variable.storage, variable.block);
+  const Id block = program.emit(source.type->is_scalar() ? spv::OpConvertUToPtr : spv::OpBitcast, pointer, {address});
+  if (program.random.percent(70)) return block;
+  const Id local = program.local_variable(pointer);
+  program.writer.decorate(local, spv::DecorationAliasedPointer);
+  program.emit(spv::OpStore, {local, block});
+  return program.emit(spv::OpLoad, pointer, {local});
+}
+
 // Before legalisation, a front end for HLSL keeps a buffer in a local variable as it would any other value.
 Id base_of(Program& program, const Variable& variable) {
+  if (variable.address != nullptr) return addressed_block(program, variable);
   if (variable.block == nullptr || !program.policy.has(Feature::BeforeLegalisation)) return variable.base;
   program.use(Feature::BeforeLegalisation);
   const Type* pointer = program.types.pointer(variable.storage, variable.block);
@@ -41,6 +55,9 @@ uint64_t first_scalar(const Program& program, const Place& place, Point point) {
 }
 
 Words memory_operands(Program& program, const Place& place) {
+  if (place.variable->address != nullptr) {
+    return {spv::MemoryAccessAlignedMask, std::ranges::max(place.type->elements, {}, &Element::width).width / 8};
+  }
   if (place.variable->storage == spv::StorageClassInput || !program.random.percent(program.policy.hints / 5)) return {};
   return {program.random.pick<Word>(
       {spv::MemoryAccessMaskNone, spv::MemoryAccessVolatileMask, spv::MemoryAccessNontemporalMask})};

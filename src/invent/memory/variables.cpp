@@ -7,6 +7,7 @@
 #include "invent/memory/places.h"
 #include "invent/operations/constants.h"
 #include "invent/operations/operands.h"
+#include "invent/stages/stage.h"
 #include "invent/statements/debug_info.h"
 #include "invent/statements/inputs.h"
 
@@ -45,7 +46,7 @@ Variable* add_buffer_variable(Program& program, const Type* type) {
       return variable;
     }
   }
-  if (!program.is(Stage::Compute) || random.coin()) {
+  if (!writes_buffers(program) || random.coin()) {
     const uint32_t frame = random.percent(program.policy.uniform_inputs) ? kUniformFrame : kInvocationFrame;
     return add_buffer_input(program, *draw_contents(program, type, frame));
   }
@@ -72,7 +73,7 @@ bool add_local_variable(Program& program) {
   if (program.random.percent(70)) return variable_holding(program, initial) != nullptr;
   Variable variable{.storage = spv::StorageClassPrivate};
   const Type* declared = type;
-  if (program.is(Stage::Compute) && program.random.percent(70) && claim_workgroup_memory(program, type)) {
+  if (has_workgroups(program) && program.random.percent(70) && claim_workgroup_memory(program, type)) {
     variable = {.storage = spv::StorageClassWorkgroup, .row = Variable::Row::OfLocalInvocation};
     declared = program.types.distinct(spv::OpTypeArray, std::vector(program.local_invocations(), type));
   }
@@ -82,6 +83,8 @@ bool add_local_variable(Program& program) {
 }
 
 bool claim_workgroup_memory(Program& program, const Type* type) {
+  // Either all of its variables are blocks, or none is.
+  if (program.policy.has(Feature::WorkgroupMemoryExplicitLayoutKHR)) return false;
   // Every device has 16 KiB, and no scalar takes more than 32 bytes with its padding.
   constexpr uint32_t kMostScalars = 16384 / 32;
   const uint32_t scalars = program.workgroup_scalars + type->size() * program.local_invocations();
@@ -128,7 +131,7 @@ bool add_copy(Program& program) {
   if (from == nullptr)
     from = variable_holding(program, operand(program, {target.value_type(), {}, trust_taken_by(*to)}));
   const Place source = draw_place(program, from, target.value_type());
-  if (source.type != target.type || program.random.percent(30)) {
+  if (source.type != target.type || from->address != nullptr || to->address != nullptr || program.random.percent(30)) {
     store(program, target, load(program, source));
   } else {
     set_content(program, target, content_of(program, source));

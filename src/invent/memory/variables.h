@@ -15,6 +15,12 @@ bool add_copy(Program& program);
 bool add_selected_pointer(Program& program);
 bool add_stepped_pointer(Program& program);
 
+// Memory behind a device address.
+bool add_addressed_variable(Program& program);
+bool add_untyped_load(Program& program);
+// Writes a word of workgroup memory through one block, and reads it through another.
+bool add_workgroup_alias(Program& program);
+
 bool add_atomic(Program& program);
 // Every invocation updates one counter, in a way that commutes.
 bool add_shared_counter(Program& program);

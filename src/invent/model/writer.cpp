@@ -85,8 +85,12 @@ void Writer::decorate_layout(const Type& type) {
 
 Id Writer::id_of(const Type* type) {
   if (type->id != 0) return type->id;
+  // Front ends announce a pointer to a block at an address, since the block could hold one.
+  const bool is_announced = type->is(spv::OpTypePointer) &&
+                            type->literals[0] == spv::StorageClassPhysicalStorageBuffer && type->parts[0]->block;
+  if (is_announced) add(Section::Globals, spv::OpTypeForwardPointer, {type->id = fresh(), type->literals[0]});
   const Words operands = operands_of(*type);
-  type->id = fresh();
+  if (!is_announced) type->id = fresh();
   add(Section::Globals, type->opcode, joined({type->id}, operands));
   decorate_layout(*type);
   return type->id;

@@ -167,6 +167,12 @@ Value* float_constant(Program& program, const Type* type, double value) {
   return fixed_constant(program, type, [&](uint32_t, Element element) { return number_of(element, value); });
 }
 
+Value* unknown_value(Program& program, const Type* type) {
+  Value* value = program.blank(type, program.flow.frame, type->holds(Kind::Float) ? Trust::Loose : Trust::Opaque);
+  std::ranges::fill(value->numbers, number_of(type->element(), 1));
+  return value;
+}
+
 Id undefined_value(Program& program, const Type* type) {
   program.use(Feature::Undefs);
   return program.writer.declare_once(spv::OpUndef, type, {});

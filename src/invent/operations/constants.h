@@ -23,6 +23,8 @@ Value* fixed_constant(Program& program, const Type* type, const NumberSource& so
 // Every scalar has these bits, or this value.
 Value* integer_constant(Program& program, const Type* type, uint64_t bits);
 Value* float_constant(Program& program, const Type* type, double value);
+// For a result whose numbers the inventor does not know. It has no id yet.
+Value* unknown_value(Program& program, const Type* type);
 Id undefined_value(Program& program, const Type* type);
 
 }  // namespace morph::invent

@@ -4,20 +4,24 @@
 
 #include "invent/operations/constants.h"
 #include "invent/operations/operands.h"
-#include "invent/statements/stage.h"
+#include "invent/stages/stage.h"
+#include "spirv/grammar.h"
 
 namespace morph::invent {
 namespace {
 
+// In a workgroup, a quad is four invocations in a row.
+uint32_t row_length(const Program& program) { return program.is(Stage::Fragment) ? kFramebufferSide : 2; }
+
 // Bit 0 of a pixel's place in its quad is across, and bit 1 down.
 uint32_t place_in_quad(const Program& program, Point point) {
   const uint32_t pixel = program.origin_in(kInvocationFrame, point);
-  return pixel % 2 + pixel / kFramebufferSide % 2 * 2;
+  return pixel % 2 + pixel / row_length(program) % 2 * 2;
 }
 
 const Number* in_quad(const Program& program, const Value* value, Point point, uint32_t place) {
-  const uint32_t corner = program.origin_in(kInvocationFrame, point) & ~(1U | kFramebufferSide);
-  return program.at(value, program.peer(point, corner + place % 2 + place / 2 * kFramebufferSide));
+  const uint32_t corner = program.origin_in(kInvocationFrame, point) & ~(1U | row_length(program));
+  return program.at(value, program.peer(point, corner + place % 2 + place / 2 * row_length(program)));
 }
 
 // `axis` is a bit of the place in the quad.
@@ -229,7 +233,12 @@ bool add_derivative(Program& program) {
       if (real.slack > 0x1p-6) result->trust = Trust::Loose;
     }
   }
-  program.use(Feature::Derivatives);
+  program.use(program.is(Stage::Fragment) ? Feature::Derivatives : Feature::ComputeDerivativeGroupLinearNV);
+  if (!program.is(Stage::Fragment)) {
+    // Older SPIRV-Tools know the extension only by its first name.
+    const bool is_renamed = enumerant_name("Capability", spv::CapabilityComputeDerivativeGroupLinearNV).ends_with("KHR");
+    program.writer.require(is_renamed ? "SPV_KHR_compute_shader_derivatives" : "SPV_NV_compute_shader_derivatives");
+  }
   if (first != spv::OpDPdx) program.writer.require(spv::CapabilityDerivativeControl);
   return program.define(result, to_opcode(first + axes - 1), {given->id}) != nullptr;
 }

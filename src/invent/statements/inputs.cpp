@@ -6,7 +6,7 @@
 #include "invent/memory/places.h"
 #include "invent/operations/apply.h"
 #include "invent/operations/composites.h"
-#include "invent/statements/stage.h"
+#include "invent/stages/stage.h"
 
 namespace morph::invent {
 namespace {

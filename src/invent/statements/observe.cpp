@@ -5,8 +5,8 @@
 
 #include "invent/memory/places.h"
 #include "invent/operations/constants.h"
+#include "invent/stages/stage.h"
 #include "invent/statements/debug_info.h"
-#include "invent/statements/stage.h"
 
 namespace morph::invent {
 namespace {

@@ -8,11 +8,13 @@
 #include "invent/operations/apply.h"
 #include "invent/operations/composites.h"
 #include "invent/operations/operands.h"
+#include "invent/stages/stage.h"
 #include "invent/statements/collectives.h"
 #include "invent/statements/debug_info.h"
 #include "invent/statements/observe.h"
+#include "invent/statements/products.h"
+#include "invent/statements/ray_queries.h"
 #include "invent/statements/special_floats.h"
-#include "invent/statements/stage.h"
 
 namespace morph::invent {
 namespace {
@@ -48,6 +50,11 @@ bool add_movement(Program& program) {
   return kProducers[row].make(program, type, Trust::Opaque) != nullptr;
 }
 
+bool add_stage_statement(Program& program) { return row_of(program.policy.stage).add_statement(program); }
+bool has_own_statement(const Program& program) { return row_of(program.policy.stage).add_statement != nullptr; }
+bool is_compute(const Program& program) { return program.is(Stage::Compute); }
+bool is_fragment(const Program& program) { return program.is(Stage::Fragment); }
+
 struct Statement {
   enum class Sort : uint8_t { Plain, Collective, Construct };
 
@@ -55,7 +62,7 @@ struct Statement {
   uint32_t weight;
   Sort sort = Sort::Plain;
   std::optional<Feature> feature = std::nullopt;
-  std::optional<Stage> stage = std::nullopt;
+  bool (*suits_stage)(const Program&) = nullptr;
 };
 
 constexpr auto kStatements = [] {
@@ -64,8 +71,8 @@ constexpr auto kStatements = [] {
   return std::to_array<Statement>({
       {[](Program& program) { return add_operation(program) != nullptr; }, 260},
       {add_movement, 70},
-      {add_built_in, 4},
-      {add_interpolant, 6, Plain, std::nullopt, Stage::Fragment},
+      {add_built_in, 6},
+      {add_stage_statement, 16, Plain, std::nullopt, has_own_statement},
       {add_local_variable, 8},
       {add_global_variable, 7},
       {add_load, 12},
@@ -73,16 +80,23 @@ constexpr auto kStatements = [] {
       {add_copy, 4},
       {add_selected_pointer, 12, Plain, VariablePointersStorageBuffer},
       {add_stepped_pointer, 5, Plain, VariablePointersStorageBuffer},
-      {add_special_floats, 16, Plain, SignedZeroInfNanPreserve, Stage::Compute},
-      {add_atomic, 18, Plain, Atomics, Stage::Compute},
-      {add_shared_counter, 3, Plain, Atomics, Stage::Compute},
+      {add_addressed_variable, 10, Plain, PhysicalStorageBufferAddresses},
+      {add_untyped_load, 8, Plain, UntypedPointers},
+      {add_workgroup_alias, 8, Plain, WorkgroupMemoryExplicitLayoutKHR},
+      {add_integer_dot_product, 12, Plain, DotProduct},
+      {add_matrix_product, 20, Collective, CooperativeMatrices},
+      {add_special_floats, 16, Plain, SignedZeroInfNanPreserve, writes_buffers},
+      {add_atomic, 18, Plain, Atomics, writes_buffers},
+      {add_shared_counter, 3, Plain, Atomics, writes_buffers},
       {add_texture_access, 34, Collective, Textures},
       {add_image_read, 12, Plain, StorageImages},
-      {add_image_write, 10, Plain, StorageImages, Stage::Compute},
-      {add_exchange, 10, Collective, Barriers, Stage::Compute},
-      {add_subgroup_operation, 24, Collective, std::nullopt, Stage::Compute},
-      {add_derivative, 14, Collective, Derivatives, Stage::Fragment},
-      {add_quad_operation, 14, Collective, GroupNonUniformQuad, Stage::Fragment},
+      {add_image_write, 10, Plain, StorageImages, writes_buffers},
+      {add_exchange, 10, Collective, Barriers, has_workgroups},
+      {add_subgroup_operation, 24, Collective, std::nullopt, is_compute},
+      {add_derivative, 14, Collective, Derivatives, is_fragment},
+      {add_derivative, 14, Collective, ComputeDerivativeGroupLinearNV, is_compute},
+      {add_quad_operation, 14, Collective, GroupNonUniformQuad, is_fragment},
+      {add_ray_query, 8, Construct, RayQueryKHR},
       {add_selection, 26, Construct},
       {add_conditional_exit, 10, Construct},
       {add_switch, 8, Construct, Switches},
@@ -125,9 +139,9 @@ Tables::Tables(Program& program) : operations(draw_operation_weights(program)) {
   }
   for (const Statement& row : kStatements) {
     const bool is_possible = (!row.feature || policy.has(*row.feature)) &&
-                             program.is(row.stage.value_or(policy.stage)) &&
+                             (row.suits_stage == nullptr || row.suits_stage(program)) &&
                              (row.add != add_subgroup_operation || has_subgroup_operations(policy));
-    const bool keeps_weight = statements.total() == 0 || row.feature;
+    const bool keeps_weight = statements.total() == 0 || row.feature || row.add == add_stage_statement;
     const uint32_t weight = !is_possible ? 0 : keeps_weight ? 2 * row.weight : swarmed(program.random, row.weight);
     statements.add(weight);
     plain_statements.add(row.sort == Statement::Sort::Construct ? 0 : weight);

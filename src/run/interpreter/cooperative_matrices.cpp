@@ -3,9 +3,9 @@
 #include "ir/constants.h"
 #include "ir/opcodes.h"
 #include "run/interpreter/collectives.h"
+#include "run/interpreter/float_ops.h"
 #include "run/interpreter/memory.h"
 #include "run/interpreter/openness.h"
-#include "run/interpreter/real.h"
 
 namespace morph::run::interpreter {
 namespace {
@@ -187,14 +187,15 @@ void for_each_term(const Op& op, Invocation& self, uint32_t index, Term add) {
   }
 }
 
-// A device may round each product at the width of its factors.
+// Vulkan gives no precision. A product is taken to be exact if it fits its factors' width, and a sum if it fits its
+// own.
 const Op* multiply_floats(const Op& op, Invocation& self) {
   for (uint32_t index = 0; index < op.count; ++index) {
     Real sum(self.cells[op.c + index], op.width);
     for_each_term(op, self, index, [&](const Cell& a, const Cell& b) {
       sum = sum + converted(Real(a, op.operand_width) * Real(b, op.operand_width), op.width);
     });
-    self.cells[op.result + index] = sum.cell(op.origin);
+    self.cells[op.result + index] = (sum.error == 0 ? sum : on_our_device(sum, self.machine)).cell(op.origin);
   }
   return &op + 1;
 }
