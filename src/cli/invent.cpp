@@ -86,7 +86,8 @@ Action invent_command(Command& command) {
                  "What a shader may ask for: a version such as spv1.5, a capability such as Int16, debug-info, all or "
                  "none. scalar-layout and before-legalization need validator flags, so all leaves them out. "
                  "Repeatable. Default: none, which every Vulkan 1.1 device takes");
-  command.option("--stage", arguments->stage, "NAME", "Such as compute, fragment, mesh or closest-hit. Default: drawn for each");
+  command.option("--stage", arguments->stage, "NAME",
+                 "Such as compute, fragment, mesh or closest-hit. Default: drawn for each");
   command.option("--instructions", arguments->instructions, "N",
                  "Roughly how many its functions hold. Default: drawn from 150 to 1,100");
   command.flag("--json", arguments->json, "Prints the shaders as JSON");

@@ -236,7 +236,8 @@ bool add_derivative(Program& program) {
   program.use(program.is(Stage::Fragment) ? Feature::Derivatives : Feature::ComputeDerivativeGroupLinearNV);
   if (!program.is(Stage::Fragment)) {
     // Older SPIRV-Tools know the extension only by its first name.
-    const bool is_renamed = enumerant_name("Capability", spv::CapabilityComputeDerivativeGroupLinearNV).ends_with("KHR");
+    const bool is_renamed =
+        enumerant_name("Capability", spv::CapabilityComputeDerivativeGroupLinearNV).ends_with("KHR");
     program.writer.require(is_renamed ? "SPV_KHR_compute_shader_derivatives" : "SPV_NV_compute_shader_derivatives");
   }
   if (first != spv::OpDPdx) program.writer.require(spv::CapabilityDerivativeControl);

@@ -1,4 +1,5 @@
 #include "run/referee/referee_test.h"
+#include "run/subject.h"
 
 namespace morph::run {
 namespace {
@@ -111,6 +112,18 @@ TEST_F(Openness, AVariantMayLeaveNoMoreOpenThanItsOriginal) {
   EXPECT_TRUE(agrees("x / 3.0", "x / 3.0 * (big / 64.0)"));
   EXPECT_FALSE(agrees("x", "x * sqrt(big / 64.0)"));
   EXPECT_FALSE(agrees("x / 3.0", "x / 3.0 + (big - big)"));
+}
+
+TEST_F(Referee, AVariantMayTakeAFloatApartOnItsWayToABranch) {
+  const auto branching_on = [](const std::string& value) {
+    return compute("float x = f[me] * 0.1; uint bits = floatBitsToUint(x); if (" + value +
+                   " > 9.0) other[me] = 1; n[me] = 2;");
+  };
+  const Module original = branching_on("x");
+  const Inputs inputs = make_inputs(original);
+  const Original variant =
+      make_original("variant", branching_on("uintBitsToFloat(bits & 0xffffu | bits & ~0xffffu)").words());
+  EXPECT_EQ(judge_variant(variant.state, inputs, interpret(original, inputs)).verdict, Comparison::Verdict::Same);
 }
 
 }  // namespace

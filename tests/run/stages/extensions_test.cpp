@@ -17,21 +17,24 @@ TEST_F(Extensions, WorkgroupBlocksAliasAndStartUnsetInEachWorkgroup) {
         layout(binding = 0) buffer Out { uint n[]; };
         shared Words { uint words[2]; };
         shared Bytes { uint8_t bytes[8]; };
-        void main() { uint me = gl_LocalInvocationIndex; )" + body + "}");
+        void main() { uint me = gl_LocalInvocationIndex; )" +
+                                             body + "}");
     return interpret(module, make_inputs(module, {.style = {.groups = {groups, 1, 1}}}));
   };
   const Outcome swapped = run("words[me] = 0x0300u << me; barrier(); n[me] = bytes[5 - 4 * me];");
   EXPECT_EQ(first_word(swapped), 6U);
   EXPECT_EQ(swapped.outputs.size(), 1U);
   EXPECT_EQ(run("words[me] = 1; n[me] = bytes[5 - 4 * me];").cause, Cause::Race);
-  EXPECT_EQ(run("if (gl_WorkGroupID.x == 0) words[me] = 1; n[gl_GlobalInvocationID.x] = words[me];", 2).cause, Cause::Uninitialised);
+  EXPECT_EQ(run("if (gl_WorkGroupID.x == 0) words[me] = 1; n[gl_GlobalInvocationID.x] = words[me];", 2).cause,
+            Cause::Uninitialised);
 }
 
 TEST_F(Extensions, AComputeShadersQuadsAreRowsOrSquares) {
   for (const auto& [group, slope] : {std::pair("linear", 4.0F), {"quads", 16.0F}}) {
     const Outcome outcome = run_plainly(shader("comp", R"(
         #extension GL_NV_compute_shader_derivatives : require
-        layout(local_size_x = 4, local_size_y = 2, derivative_group_)" + std::string(group) + R"(NV) in;
+        layout(local_size_x = 4, local_size_y = 2, derivative_group_)" +
+                                                           std::string(group) + R"(NV) in;
         layout(binding = 0) buffer Out { float f[]; };
         void main() { uint me = gl_LocalInvocationIndex; f[me] = dFdyFine(float(me * me)); })"));
     EXPECT_EQ(std::bit_cast<float>(first_word(outcome)), slope) << group;
@@ -58,12 +61,14 @@ TEST_F(Extensions, CooperativeMatricesMultiply) {
           coopMatLoad(b, given, 0, 1, gl_CooperativeMatrixLayoutColumnMajor);
           coopmat<int, gl_ScopeSubgroup, 2, 2, gl_MatrixUseAccumulator> c = coopmat<int, gl_ScopeSubgroup, 2, 2, gl_MatrixUseAccumulator>(100);
           c = coopMatMulAdd(a, b, c);
-          uint at = 0;)" + change + "coopMatStore(c, n, at, 2, gl_CooperativeMatrixLayoutRowMajor); }", "vulkan1.3");
+          uint at = 0;)" + change + "coopMatStore(c, n, at, 2, gl_CooperativeMatrixLayoutRowMajor); }",
+                                  "vulkan1.3");
     return run_plainly(module, {.device = device});
   };
   const Outcome product = run("", {32});
   const Output& n = output_of(product, Output::Sort::Buffer);
-  EXPECT_EQ((std::array{word_at(n, 0, 0), word_at(n, 0, 1), word_at(n, 0, 2), word_at(n, 0, 3)}), (std::array{130U, 122U, 122U, 127U}));
+  EXPECT_EQ((std::array{word_at(n, 0, 0), word_at(n, 0, 1), word_at(n, 0, 2), word_at(n, 0, 3)}),
+            (std::array{130U, 122U, 122U, 127U}));
   EXPECT_EQ(cause_at(product, 0, 3), Cause::None);
   EXPECT_EQ(cause_at(run("c[0] = 1;", {32}), 0, 3), Cause::Device);
   EXPECT_EQ(run("at = gl_LocalInvocationIndex;", {32}).cause, Cause::NonUniform);
