@@ -14,6 +14,21 @@ HarnessUse harness_use(const Device& device, DriverTask task) {
   return device.info().is_software ? HarnessUse::Idle : HarnessUse::Compile;
 }
 
+// Some front ends declare every float atomic that they might use. One that is used is asked for by its instruction.
+Module without_spare_atomics(Module module, const Abilities& abilities) {
+  constexpr std::array<Word, 6> kFloatAtomics = {
+      spv::CapabilityAtomicFloat16AddEXT,    spv::CapabilityAtomicFloat32AddEXT,
+      spv::CapabilityAtomicFloat64AddEXT,    spv::CapabilityAtomicFloat16MinMaxEXT,
+      spv::CapabilityAtomicFloat32MinMaxEXT, spv::CapabilityAtomicFloat64MinMaxEXT};
+  for (const Inst capability : module.section(Section::Capabilities)) {
+    if (std::ranges::count(kFloatAtomics, capability[0]) == 0) continue;
+    Needs needs;
+    add_capability_needs(capability[0], needs);
+    if (abilities.first_lack(needs, VK_SHADER_STAGE_ALL)) module.erase(capability);
+  }
+  return module;
+}
+
 void require_harness_support(const Device& device, const Harness& harness, const Interface& interface) {
   require_support(device, harness.module, interface, harness.inputs);
   for (const Words& words : harness.companions) {
@@ -31,7 +46,8 @@ std::unique_ptr<Pipeline> make_pipeline(Objects& objects, const Harness& harness
 }  // namespace
 
 Outcome run_job(Objects& objects, const Module& module, const Inputs& inputs, DriverTask task) {
-  const Harness harness = make_harness(module, inputs, harness_use(objects.vk, task));
+  const Harness harness =
+      make_harness(without_spare_atomics(module, objects.vk.abilities), inputs, harness_use(objects.vk, task));
   const Interface interface = reflect(harness.module, harness.inputs);
   require_harness_support(objects.vk, harness, interface);
   if (task == DriverTask::Run) {

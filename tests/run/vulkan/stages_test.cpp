@@ -195,6 +195,57 @@ TEST_F(DriverStages, RayQueries) {
                    "0xff", "0x03");
 }
 
+TEST_F(DriverStages, WorkgroupBlocks) {
+  expect_agreement("comp", R"(#extension GL_EXT_shared_memory_block : require
+    shared Words { uint words[2]; }; shared Halves { u16vec4 halves; };
+    layout(binding = 0) buffer Data { uint a; uint b; };
+    void main() { words[0] = a * 65537u; words[1] = b; barrier(); a = halves.y + halves.z; })",
+                   "halves.z", "halves.w");
+}
+
+TEST_F(DriverStages, ComputeDerivatives) {
+  expect_agreement("comp", R"(#extension GL_KHR_compute_shader_derivatives : require
+    layout(local_size_x = 2, local_size_y = 2, derivative_group_quadsKHR) in;
+    layout(binding = 0) buffer Data { float slopes[4]; };
+    void main() { slopes[gl_LocalInvocationIndex] = dFdxFine(float(gl_LocalInvocationIndex * gl_LocalInvocationIndex)); })",
+                   "dFdxFine", "dFdyFine");
+}
+
+TEST_F(DriverStages, CooperativeMatricesOfAShapeThatTheDeviceLists) {
+  const auto source = [](int size) {
+    return fmt::format("#define SIZE {}\n", size) + R"(#extension GL_KHR_cooperative_matrix : require
+      #extension GL_KHR_memory_scope_semantics : require
+      layout(local_size_x = 8) in;
+      layout(binding = 0) buffer Given { float16_t given[256]; }; layout(binding = 1) buffer Made { float made[256]; };
+      void main() {
+        coopmat<float16_t, gl_ScopeSubgroup, SIZE, SIZE, gl_MatrixUseA> a;
+        coopmat<float16_t, gl_ScopeSubgroup, SIZE, SIZE, gl_MatrixUseB> b;
+        coopMatLoad(a, given, 0, 8, gl_CooperativeMatrixLayoutRowMajor);
+        coopMatLoad(b, given, 64, 8, gl_CooperativeMatrixLayoutColumnMajor);
+        coopMatStore(coopMatMulAdd(a, b, coopmat<float, gl_ScopeSubgroup, SIZE, SIZE, gl_MatrixUseAccumulator>(1.0)), made, 0, 8,
+                     gl_CooperativeMatrixLayoutRowMajor);
+      })";
+  };
+  if (!runner_.device().name.starts_with("llvmpipe") || runner_.device().subgroup_size != 8 ||
+      runner_.device().vulkan_version < "1.4") {
+    GTEST_SKIP() << "these shapes are those of a recent lavapipe with 8 lanes";
+  }
+  expect_agreement("comp", source(8), "LayoutColumnMajor", "LayoutRowMajor");
+  const Module odd = shader("comp", source(3));
+  EXPECT_EQ(describe(runner_.run(odd.words(), make_inputs(odd), {}).outcome),
+            "unsupported: the device lacks such 3 by 3 cooperative matrices");
+}
+
+TEST_F(DriverStages, AFloatAtomicThatIsOnlyDeclaredIsNotNeeded) {
+  Module module = shader("comp", "layout(binding = 0) buffer Data { int n; }; void main() { n++; }");
+  module.add(Position::end_of(Section::Capabilities), spv::OpCapability, 0, 0, {spv::CapabilityAtomicFloat64AddEXT});
+  module.add(Position::end_of(Section::Extensions), spv::OpExtension, 0, 0,
+             encode_string("SPV_EXT_shader_atomic_float_add"));
+  const std::optional<Outcome> outcome = on_driver(module, make_inputs(module), DriverTask::Run);
+  if (!outcome) GTEST_SKIP() << "the device lacks the extension";
+  EXPECT_EQ(describe(*outcome), "result");
+}
+
 TEST_F(DriverStages, RayTracingCompilesAndNeverRuns) {
   const std::string payload = "layout(location = 0) rayPayloadInEXT struct { vec3 colour; bool hit; } payload;";
   const std::vector<std::pair<std::string, std::string>> sources = {
