@@ -264,6 +264,7 @@ class ImageDecoder {
         access_.offset = decoder_.cell_of(operand);
         access_.offset_width = decoder_.shape_of(operand).width;
         access_.has_four_offsets = (bit & four_offsets) != 0;
+        access_.has_variable_offset = bit == spv::ImageOperandsOffsetMask || bit == spv::ImageOperandsOffsetsMask;
       }
     }
   }

@@ -111,6 +111,7 @@ struct ImageAccess {
   uint32_t offset_width = 32;
   // A gather may have an offset for each texel.
   bool has_four_offsets = false;
+  bool has_variable_offset = false;
 };
 
 // A scalar or a vector among a stage's inputs or outputs.

@@ -145,6 +145,9 @@ class Sampling {
       // Past the edge of a cube's face lies another face.
       const bool is_certain = access_.dim != spv::DimCube || place[axis] == index;
       mark_ = merged(mark_, merged(offset.mark, inexact_unless(is_certain, Cause::Threshold)));
+      // Every device takes offsets from -8 to 7. The runner holds constant ones to the device's own limits.
+      const bool is_near = static_cast<uint64_t>(sign_extend(offset.bits, access_.offset_width)) + 8 < 16;
+      mark_ = merged(mark_, inexact_unless(is_near || !access_.has_variable_offset || is_ours_, Cause::Device));
     }
     Texel texel = read_texel(memory_, place, level_, op_, self_);
     if (access_.reference != 0) texel[0] = compared(Real(texel[0], 32));

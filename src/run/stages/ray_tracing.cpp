@@ -3,6 +3,7 @@
 #include "run/interpreter/real.h"
 #include "run/interpreter/stage_run.h"
 #include "run/vulkan/harness/companion.h"
+#include "run/vulkan/needs.h"
 
 // The six stages, each alone. The ray that a shader is given, and what the shaders that it calls give back, are fixed
 // hashes. Each call is an output instead, whose set counts the ray's calls from 1: its integer operands, then its
@@ -276,8 +277,20 @@ void add_reporting_intersection_shader(const Interface& tested, Harness& harness
   reporter.finish();
 }
 
+void add_callable_shader(const Interface& tested, Harness& harness) {
+  Inst data;
+  for_each_instruction(tested.entry_point.module(), [&](Inst inst) {
+    if (inst.is(spv::OpExecuteCallableKHR)) data = inst.def(1);
+  });
+  if (!data || tested.stage == spv::ExecutionModelCallableKHR) return;
+  Companion callable(spv::ExecutionModelCallableKHR, tested, harness);
+  callable.counterpart(data, spv::StorageClassIncomingCallableDataKHR);
+  callable.finish();
+}
+
 void harness_ray_stage(const Interface& interface, Harness& harness) {
   harness.pipeline = Harness::Pipeline::Rays;
+  add_callable_shader(interface, harness);
   if (interface.stage == spv::ExecutionModelRayGenerationKHR) return;
   add_calling_generation_shader(interface, harness);
   add_reporting_intersection_shader(interface, harness);

@@ -91,10 +91,18 @@ void add_instruction_needs(Inst inst, spv::ExecutionModel stage, Needs& needs) {
   }
 }
 
+bool may_be_written(const Resource& resource) {
+  const Module& module = resource.variable.module();
+  if (!resource.used || decoration(module, resource.variable.id(), spv::DecorationNonWritable)) return false;
+  if (resource.sort != Resource::Sort::StorageBuffer) return resource.is_storage_image();
+  for (uint32_t member = 0; member < resource.type.part_count(); ++member) {
+    if (!member_decoration(module, resource.type.id(), member, spv::DecorationNonWritable)) return true;
+  }
+  return false;
+}
+
 void add_stage_needs(const Interface& interface, Needs& needs) {
-  const bool stores = std::ranges::any_of(interface.resources, [](const Resource& resource) {
-    return resource.used && (resource.sort == Resource::Sort::StorageBuffer || resource.is_storage_image());
-  });
+  const bool stores = std::ranges::any_of(interface.resources, may_be_written);
   if (stores && interface.stage == spv::ExecutionModelFragment) needs.features.insert("fragmentStoresAndAtomics");
   if (stores && interface.stage <= spv::ExecutionModelGeometry) needs.features.insert("vertexPipelineStoresAndAtomics");
   if (interface.stage == spv::ExecutionModelTaskEXT) needs.features.insert("taskShader");

@@ -27,7 +27,8 @@ std::vector<VkRayTracingShaderGroupCreateInfoKHR> shader_groups(
     } else if (stages[index].stage == VK_SHADER_STAGE_CLOSEST_HIT_BIT_KHR) {
       hit.closestHitShader = index;
     } else {
-      groups.emplace_back(blank).generalShader = index;
+      const bool is_first = stages[index].stage == VK_SHADER_STAGE_RAYGEN_BIT_KHR;
+      groups.insert(is_first ? groups.begin() : groups.end(), blank)->generalShader = index;
     }
   }
   hit.type = hit.intersectionShader == VK_SHADER_UNUSED_KHR ? VK_RAY_TRACING_SHADER_GROUP_TYPE_TRIANGLES_HIT_GROUP_KHR

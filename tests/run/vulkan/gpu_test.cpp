@@ -136,6 +136,22 @@ TEST_F(GpuTest, AsksBeforeRelyingOnWhatADeviceMayLack) {
   EXPECT_EQ(answer(poor, compile("comp", cases[0].source)), "result");
 }
 
+using TexelOffsets = test::GlslTest;
+
+TEST_F(TexelOffsets, OneThatVariesIsComparedOnlyWithinWhatEveryDeviceTakes) {
+  const Module module = compile("comp", R"(layout(binding = 0) uniform isampler2D t;
+      layout(binding = 1) buffer Data { int near; int far; };
+      void main() {
+        ivec2 seven = ivec2(gl_WorkGroupID.xy) + 7;
+        near = textureGatherOffset(t, vec2(0.5), seven).x;
+        far = textureGatherOffset(t, vec2(0.5), seven + 1).x;
+      })");
+  const Outcome outcome = interpret(module, make_inputs(module));
+  ASSERT_EQ(outcome.outputs.size(), 1U) << outcome.reason;
+  EXPECT_EQ(outcome.outputs[0].causes[0], Cause::None);
+  EXPECT_EQ(outcome.outputs[0].causes[4], Cause::Device);
+}
+
 TEST_F(GpuTest, AsksAboutQuadsAndFloatModes) {
   VulkanRunner poor(gpu_.with("least"), test::program());
   const Module quads = compile("vert", R"(#extension GL_KHR_shader_subgroup_quad : require

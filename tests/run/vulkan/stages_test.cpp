@@ -6,6 +6,7 @@
 
 #include "run/vulkan/drivers.h"
 #include "run/vulkan/harness/harness.h"
+#include "run/vulkan/needs.h"
 #include "spirv/tools.h"
 #include "support/places.h"
 
@@ -282,6 +283,24 @@ TEST_F(DriverStages, CompilingEntersNoShader) {
 }
 
 using HarnessTest = Stages;
+
+TEST_F(HarnessTest, ThatIsOnlyCompiledNeedsNoStoresBeforeTheFragmentShader) {
+  const Module module = shader("vert", R"(layout(binding = 0) readonly buffer Data { vec4 items[]; };
+      layout(location = 0) out vec4 item; void main() { item = items[gl_VertexIndex]; })");
+  for (const HarnessUse use : {HarnessUse::Run, HarnessUse::Compile}) {
+    const Harness harness = make_harness(module, make_inputs(module), use);
+    EXPECT_EQ(needs_of(harness.module, reflect(harness.module)).features.contains("vertexPipelineStoresAndAtomics"),
+              use == HarnessUse::Run);
+  }
+}
+
+TEST_F(HarnessTest, HasACallableShaderForOneThatCalls) {
+  const Module module =
+      shader("rgen", "layout(location = 0) callableDataEXT vec2 data; void main() { executeCallableEXT(0, 0); }");
+  expect_valid_harness(module, make_inputs(module));
+  EXPECT_EQ(reflect(Module(make_harness(module, make_inputs(module)).companions.at(0))).stage,
+            spv::ExecutionModelCallableKHR);
+}
 
 TEST_F(HarnessTest, IsValidAtEveryWidth) {
   const std::string varyings = R"(#extension GL_EXT_shader_explicit_arithmetic_types : require

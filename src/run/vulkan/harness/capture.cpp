@@ -64,6 +64,8 @@ Capture::Capture(Harness& harness, Output::Row row)
       interface_(reflect(module_, harness.inputs)),
       launch_(launch_of(interface_, harness.inputs)) {
   keep_only_entry_point();
+  // A later stage then keeps the outputs alive, and not every device can store from the stages before it.
+  if (harness.use == HarnessUse::Compile && interface_.stage != spv::ExecutionModelTaskEXT) return;
   const Slot slot = harness.buffer_slot();
   buffer_ = code_.word_buffer(slot.set, slot.binding, true);
   for (const Varying& output : interface_.outputs) add_part(output);
@@ -128,6 +130,7 @@ uint32_t Capture::start_of(Output like) {
 }
 
 uint32_t Capture::add_call(spv::Op opcode, Output::Item item) {
+  if (buffer_ == 0) return 0;
   return start_of({.sort = Output::Sort::Call,
                    .slot = {0, opcode},
                    .format = spv::ImageFormatRgba32ui,

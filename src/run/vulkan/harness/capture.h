@@ -12,7 +12,7 @@ namespace morph::run {
 // them. Not every driver has transform feedback, and no stage but the last could use it.
 class Capture {
  public:
-  // Makes room for every output variable.
+  // Makes room for every output variable, unless the harness is only compiled.
   Capture(Harness& harness, Output::Row row);
 
   ShaderWriter& code() { return code_; }
@@ -59,7 +59,9 @@ class Capture {
   void add_built_in(Varying whole);
   void add_part(const Varying& varying);
   uint32_t start_of(Output like);
-  void store_word(Id index, Id word) { code_.store(code_.pointer_to_word(buffer_, index), word); }
+  void store_word(Id index, Id word) {
+    if (buffer_ != 0) code_.store(code_.pointer_to_word(buffer_, index), word);
+  }
   Id pointer_to_built_in(spv::BuiltIn which, spv::StorageClass storage, Id type);
 
   Harness& harness_;
@@ -68,6 +70,7 @@ class Capture {
   ShaderWriter code_;
   Interface interface_;
   Launch launch_;
+  // 0 if nothing is captured.
   Id buffer_ = 0;
   std::vector<Part> parts_;
   std::map<std::pair<Output::Sort, Slot>, uint32_t> starts_;

@@ -127,6 +127,8 @@ void Companion::write_inputs(Rate rate, const WordSource& source, Id vertex) {
 
 Companion::WordSource Companion::given_at(Id item) {
   return [this, offset = code_.times(item, 4)](const Varying& input, uint32_t word) {
+    // Any value will do that a linker cannot fold.
+    if (harness_.use == HarnessUse::Compile) return code_.times(offset, word + 2);
     const Slot slot = harness_.buffer_slot();
     if (buffer_ == 0) buffer_ = code_.word_buffer(slot.set, slot.binding, false);
     const auto [start, is_new] = starts_.try_emplace(word / 4);
