@@ -1,4 +1,4 @@
-// Runs each unchanged module of the corpus, with all its sets of inputs, on every installed target that gives results.
+// Runs each unchanged module of the corpus, with all its sets of inputs, on each target.
 
 #include <fmt/format.h>
 
@@ -11,6 +11,7 @@ namespace {
 
 struct Agreement {
   std::unique_ptr<hunt::Target> target;
+  size_t compiled = 0;
   size_t modules = 0;
   size_t sets = 0;
   size_t failures = 0;
@@ -18,7 +19,10 @@ struct Agreement {
 
   void add(const hunt::ShaderFile& file, const std::vector<run::Style>& input_sets) {
     const hunt::OriginalTrial trial = hunt::try_original(*target, file, input_sets);
-    if (trial.failing) {
+    if (trial.run.observation.verdict == hunt::Verdict::Fine) ++compiled;
+    if (trial.run.observation.verdict == hunt::Verdict::None) {
+      fmt::print("{}: {}, set aside: {}\n", target->spec().name, file.original.name, trial.set_aside_because);
+    } else if (trial.failing) {
       ++failures;
       fmt::print("{}: {}, input set {}: {}\n", target->spec().name, file.original.name, trial.failing_set,
                  trial.run.observation.detail);
@@ -32,7 +36,8 @@ struct Agreement {
 
   Row row() const {
     const auto written = static_cast<double>(coverage.compared_bytes() + coverage.skipped_bytes());
-    return {"Originals on " + target->spec().name, fmt::format("{} agree on {} input sets", modules, sets),
+    return {"Originals on " + target->spec().name,
+            fmt::format("{} go through, and {} agree on {} input sets", compiled, modules, sets),
             fmt::format("{} fail", failures),
             fmt::format("{:.0f}% of written bytes compared",
                         100 * static_cast<double>(coverage.compared_bytes()) / written)};
@@ -44,24 +49,25 @@ struct Agreement {
 Table measure_agreement(const Setting& setting) {
   const std::atomic<bool> never = false;
   std::vector<Agreement> tallies;
-  std::vector<hunt::TargetSpec> specs = hunt::installed_targets({});
-  hunt::resolve_targets(specs);
-  for (const hunt::TargetSpec& spec : specs) {
+  for (const hunt::TargetSpec& spec : targets_of(setting)) {
     std::filesystem::create_directories(setting.scratch / spec.name);
     tallies.push_back({hunt::make_target(spec, setting.scratch / spec.name, never)});
   }
   size_t judged = 0;
-  const auto sources =
-      hunt::shader_sources(setting.data.empty() ? setting.shaders : std::vector{setting.data / "corpus"});
-  for (const hunt::ShaderSource& source : sources) {
+  size_t shaders = 0;
+  for (const hunt::ShaderSource& source :
+       hunt::shader_sources(setting.data.empty() ? setting.shaders : std::vector{setting.data / "corpus"})) {
     const hunt::ShaderFile file = hunt::read_shader_file(source, {.scalar_block_layout = true}, 8);
+    if (!file.original.validator.is_vulkan()) continue;
+    ++shaders;
     const std::vector<run::Style> input_sets = hunt::input_sets_of(file);
-    if (!hunt::shader_on(file, input_sets[0]).is_judged()) continue;
-    ++judged;
+    const hunt::Shader shader = hunt::shader_on(file, input_sets[0]);
+    if (shader.is_judged()) ++judged;
+    if (!shader.is_judged()) fmt::print("No result: {}: {}\n", file.original.name, shader.unjudged_because);
     for (Agreement& tally : tallies) tally.add(file, input_sets);
   }
-  Table table = {
-      {"Modules with a result to compare", std::to_string(judged), fmt::format("{} in all", sources.size()), ""}};
+  Table table = {{"Vulkan modules with a result to compare", std::to_string(judged), fmt::format("{} in all", shaders),
+                  fmt::format("{:.1f}%", 100 * static_cast<double>(judged) / static_cast<double>(shaders))}};
   for (const Agreement& tally : tallies) table.push_back(tally.row());
   return table;
 }

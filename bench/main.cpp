@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "engine/donor_files.h"
+#include "hunt/targets/sort.h"
 #include "run/vulkan/worker.h"
 #include "setting.h"
 
@@ -17,6 +18,18 @@ run::ProcessResult must_run(const std::vector<std::string>& argv) {
   run::ProcessResult result = run::run_process(argv);
   if (!result.succeeded()) fail("{}: {}: {}", fmt::join(argv, " "), result.describe_end(), result.err);
   return result;
+}
+
+std::vector<hunt::TargetSpec> targets_of(const Setting& setting) {
+  std::vector<hunt::TargetSpec> specs;
+  specs.reserve(setting.targets.size());
+  for (const std::string& target : setting.targets) specs.push_back(hunt::parse_target(target, {}));
+  if (specs.empty()) {
+    specs = hunt::installed_targets({});
+    std::erase_if(specs, [](const auto& spec) { return !spec.runs_shaders() && !spec.sort->keeps_form; });
+  }
+  hunt::resolve_targets(specs);
+  return specs;
 }
 
 CpuTime cpu_time() {
@@ -47,7 +60,7 @@ constexpr std::array<Part, 11> kParts = {{{"generate", measure_generating},
                                           {"memory", measure_hunt_memory, true},
                                           {"agree", measure_agreement, true},
                                           {"reduce", measure_reducing, true},
-                                          {"search", measure_searching, true},
+                                          {"yield", measure_yield, true},
                                           {"failures", measure_failures, true}}};
 
 void find_shaders(Setting& setting) {
@@ -82,14 +95,19 @@ int run_benchmarks(const std::vector<std::string>& arguments) {
       setting.seeds = number(++at);
     } else if (arguments[at] == "--seconds") {
       setting.seconds = number(++at);
+    } else if (arguments[at] == "--target") {
+      setting.targets.push_back(arguments.at(++at));
+    } else if (arguments[at] == "--release") {
+      setting.release = arguments.at(++at);
     } else if (arguments[at] == "--keep") {
       std::filesystem::create_directories(setting.kept = arguments.at(++at));
     } else if (std::ranges::count(kParts, arguments[at], &Part::name) != 0) {
       chosen.emplace_back(arguments[at]);
     } else {
       fail(
-          "usage: [--data FOLDER] [--runs N] [--seeds N] [--seconds N] [--keep FOLDER] "
-          "[generate] [invent] [replay] [scale] [shrink] [hunt] [memory] [agree] [reduce] [search] [failures]");
+          "usage: [--data FOLDER] [--runs N] [--seeds N] [--seconds N] [--keep FOLDER] [--target T] [--release "
+          "PROGRAM] "
+          "[generate] [invent] [replay] [scale] [shrink] [hunt] [memory] [agree] [reduce] [yield] [failures]");
     }
   }
   find_shaders(setting);

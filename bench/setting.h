@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/files.h"
-#include "run/process/process.h"
+#include "hunt/targets/spec.h"
 
 namespace morph::bench {
 
@@ -14,6 +14,10 @@ struct Setting {
   Path program;
   // spirv-fuzz, if it is on PATH.
   std::optional<Path> peer;
+  // The program of an earlier release.
+  Path release;
+  // As a hunt's --target takes them.
+  std::vector<std::string> targets;
   // A folder with references/, replays/, corpus/ and tools/. Empty: the bundled shaders, and logs made from them.
   Path data;
   std::vector<Path> shaders;
@@ -47,6 +51,9 @@ struct CpuTime {
 };
 CpuTime cpu_time();
 
+// Those that were named, or else spirv-opt, SPIRV-Cross and the drivers that run shaders, where installed.
+std::vector<hunt::TargetSpec> targets_of(const Setting& setting);
+
 // Throws Error unless it succeeds.
 run::ProcessResult must_run(const std::vector<std::string>& argv);
 
@@ -61,7 +68,8 @@ Table measure_hunt_share(const Setting& setting);
 Table measure_hunt_memory(const Setting& setting);
 // Also prints each difference.
 Table measure_agreement(const Setting& setting);
-Table measure_searching(const Setting& setting);
+// Also prints when each cause was first found.
+Table measure_yield(const Setting& setting);
 // Also prints the failures.
 Table measure_failures(const Setting& setting);
 

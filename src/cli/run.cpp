@@ -175,7 +175,7 @@ int run_module(const RunRequest& request) {
 
 Action run_command(Command& command) {
   auto request = std::make_shared<RunRequest>();
-  command.option("module", request->module, "FILE", "A compute, fragment or vertex shader", Command::Need::Required);
+  command.option("module", request->module, "FILE", "A shader of any stage", Command::Need::Required);
   command.option("--on", request->on, "PLACE", "interpreter (the default), vulkan or vulkan=MANIFEST");
   command.option("--png", request->png, "FILE", "Writes the first colour output, or else the first storage image");
   command.option("--dump", request->dump, "FILE",

@@ -32,8 +32,7 @@ class Mix {
                            (options.only_kinds.empty() || listed(options.only_kinds, entry.name)) &&
                            !listed(options.avoided_kinds, entry.name);
       if (!allowed || !random.percent(enabled_percent)) continue;
-      const uint32_t percent = options.kind_percents.empty() ? 100 : options.kind_percents.at(entry.index());
-      total_ += info.weight * percent * random.pick({1U, 2U, 2U, 3U, 4U, 8U});
+      total_ += info.weight * random.pick({1U, 2U, 2U, 3U, 4U, 8U});
       members_.push_back({&entry, total_, {}});
     }
     if (options.follow_ups) link_follow_ups();

@@ -28,8 +28,6 @@ struct GenerateOptions {
   std::vector<std::string> only_kinds;
   // These kinds' proposers do not run.
   std::vector<std::string> avoided_kinds;
-  // In the order of all_kinds(): how often each is tried, against its usual weight. Empty for the usual weights.
-  std::vector<uint32_t> kind_percents;
   // If not null, it gets for each step the index of the kind whose proposer submitted it.
   std::vector<size_t>* proposers = nullptr;
 };

@@ -26,6 +26,14 @@ constexpr double kShareBeforeHangs = 0.4;
 constexpr double kMostSecondsBeforeHangs = 15;
 constexpr size_t kMostWaitingHangs = 3;
 
+// Short variants cost a compiler little and meet few known bugs. Long ones reach deeper, but the time that a driver
+// takes grows much faster than their length.
+uint32_t drawn_steps(Random& random, const TargetSpec& target) {
+  const uint32_t least = target.is_driver() ? random.pick({60U, 60U, 60U, 120U, 120U, 120U, 240U, 400U})
+                                            : random.pick({60U, 150U, 150U, 300U, 300U, 660U});
+  return random.between(least, 3 * least);
+}
+
 struct Failure {
   Schedule::Turn turn;
   Trial trial;
@@ -149,8 +157,6 @@ class Job {
     }
     std::vector<size_t> proposers;
     generation.proposers = &proposers;
-    KindRates& rates = campaign_.kind_rates[turn.target];
-    generation.kind_percents = rates.percents();
     const bool is_bound = ready.shader->with_run_facts && !generation.classic && random.coin();
     const Shader* shader = is_bound ? ready.shader->with_run_facts.get() : ready.shader.get();
     Variant variant = generate(shader->original, generation);
@@ -158,8 +164,6 @@ class Job {
     Observation seen = target.test(variant.words, trial);
     count_kinds(variant.log);
     refusals.learn(target, trial, variant, proposers, seen);
-    // A driver shows no output to learn from.
-    if (ready.baseline.wrote_spirv) rates.learn(variant, seen);
     follow_up(target, {turn, trial, std::move(variant), std::move(seen), ready.shader});
   }
 

@@ -3,7 +3,6 @@
 #include "hunt/campaign/corpus.h"
 #include "hunt/campaign/refusals.h"
 #include "hunt/campaign/schedule.h"
-#include "hunt/campaign/search.h"
 #include "hunt/invented/inventions.h"
 #include "hunt/targets/workspace.h"
 #include "hunt/triage/stopwatch.h"
@@ -18,7 +17,6 @@ struct Campaign {
   Schedule& schedule;
   const Workspace& workspace;
   // For each target.
-  std::vector<KindRates> kind_rates = std::vector<KindRates>(options.targets.size());
   std::vector<Refusals> refusals = std::vector<Refusals>(options.targets.size());
   std::vector<Inventions> inventions = std::vector<Inventions>(options.targets.size());
   // The failures that an earlier run left unshrunk, and the next one to take.

@@ -85,7 +85,8 @@ invent::Invention Inventions::draw(Target& target, InventionRequest& request, co
   std::optional<invent::Invention> best;
   double best_chance = 0;
   for (uint64_t draw = 0, next = seed; draw < kMostDraws; ++draw, next = random.next() >> 16) {
-    const invent::Stage stage = rates_.draw_stage(random, allowed_in(invent::Stage::Compute, target, validator));
+    const invent::Stage stage =
+        rates_.draw_stage(random, allowed_in(invent::Stage::Compute, target, request.validator));
     const uint32_t size = draw_size(random, target.spec());
     invent::Invention invention = invent::invent({.seed = next,
                                                   .allowed = allowed_in(stage, target, request.validator),
