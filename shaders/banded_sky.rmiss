@@ -15,8 +15,8 @@ void main() {
   int band = ints.x;
   for (float edge = 1.5; band < ints.w && direction.y < edge; edge -= 0.375) {
     switch (band++ % 3) {
-      case 0: colour.b += edge; break;
-      case 1: colour = colour.gbr;
+      case 0: colour.b += edge;
+      case 1: colour = colour.gbr; break;
       default: colour *= 0.5;
     }
   }

@@ -15,7 +15,12 @@ void main() {
     rayQueryInitializeEXT(query, scene, 0u, me < 3 ? 0xff : 0x0c, origin, 0.0, vec3(0.125, 0.0, 1.0), 32.0);
     while (rayQueryProceedEXT(query)) {
       if (rayQueryGetIntersectionTypeEXT(query, false) == gl_RayQueryCandidateIntersectionAABBEXT) {
-        rayQueryGenerateIntersectionEXT(query, float(ints.w - turn));
+        // It must be no further than what is committed, whatever the order of traversal.
+        float distance = float(clamp(ints.w - turn, 1, 31));
+        if (rayQueryGetIntersectionTypeEXT(query, true) == gl_RayQueryCommittedIntersectionNoneEXT ||
+            distance < rayQueryGetIntersectionTEXT(query, true)) {
+          rayQueryGenerateIntersectionEXT(query, distance);
+        }
       } else if (turn == ints.y || me > 3) {
         rayQueryConfirmIntersectionEXT(query);
       }

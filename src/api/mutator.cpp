@@ -80,20 +80,30 @@ struct Mutator::Content {
     }
   }
 
+  // Nothing if the input is invalid or too large, or if no step applies to it.
+  std::optional<Words> changed(std::string_view input, size_t max_bytes, morph::GenerateOptions options,
+                               morph::Random& random) const {
+    std::optional<morph::Original> start = loaded(input);
+    if (!start) return std::nullopt;
+    const Words given = start->words;
+    // The nearer it is to the limit, the likelier.
+    if (random.below(std::min(max_bytes, kLargeInputBytes)) < byte_count(given)) {
+      start = morph::make_original("a bug in spirv-morph: the pruned input", morph::pruned(start->state.module),
+                                   start->validator);
+    }
+    if (byte_count(start->words) > max_bytes) return std::nullopt;
+    Words words = grown(*start, options, max_bytes);
+    if (words == given) {
+      // A few steps may do nothing but record facts.
+      options.steps = kFewestMutationSteps << kMostDoublings;
+      words = grown(*start, options, max_bytes);
+    }
+    return words != given ? std::optional(std::move(words)) : std::nullopt;
+  }
+
   Words mutated(std::string_view input, size_t max_bytes, const morph::GenerateOptions& options,
                 morph::Random& random) const {
-    if (std::optional<morph::Original> start = loaded(input)) {
-      const Words given = start->words;
-      // The nearer it is to the limit, the likelier.
-      if (random.below(std::min(max_bytes, kLargeInputBytes)) < byte_count(given)) {
-        start = morph::make_original("a bug in spirv-morph: the pruned input", morph::pruned(start->state.module),
-                                     start->validator);
-      }
-      if (byte_count(start->words) <= max_bytes) {
-        Words words = grown(*start, options, max_bytes);
-        if (words != given) return words;
-      }
-    }
+    if (std::optional<Words> words = changed(input, max_bytes, options, random)) return std::move(*words);
     const auto fitting = std::ranges::count_if(
         stand_ins, [&](const morph::Original& module) { return byte_count(module.words) <= max_bytes; });
     if (fitting == 0) return {};
@@ -129,7 +139,9 @@ Words Mutator::cross(std::string_view input, std::string_view other, size_t max_
   options.steps = kCrossingSteps;
   options.donors = &donors;
   options.only_kinds = {"add_function", "function_call", "add_dead_block"};
-  return with_public_errors([&] { return content_->mutated(input, max_bytes, options, random); });
+  std::optional<Words> crossed =
+      with_public_errors([&] { return content_->changed(input, max_bytes, options, random); });
+  return crossed ? std::move(*crossed) : mutate(input, max_bytes, seed);
 }
 
 }  // namespace spirv_morph

@@ -1,6 +1,7 @@
 // Marks what a draft still needs, and writes only that.
 
 #include <algorithm>
+#include <array>
 
 #include "ir/opcodes.h"
 #include "reduce/draft.h"
@@ -18,6 +19,16 @@ std::vector<bool> used_instructions(const Module& module) {
     }
   }
   return used;
+}
+
+// A cut may have narrowed the member. SPIR-V then forbids the decoration, but the validator does not check that.
+bool lays_out_what_is_no_matrix(Inst note) {
+  constexpr std::array<Word, 3> kLayouts = {spv::DecorationRowMajor, spv::DecorationColMajor,
+                                            spv::DecorationMatrixStride};
+  if (!note.is(spv::OpMemberDecorate) || std::ranges::count(kLayouts, note[2]) == 0) return false;
+  Type member = Type(note.def(0)).part(note[1]);
+  while (member.is(spv::OpTypeArray, spv::OpTypeRuntimeArray)) member = member.part();
+  return !member.is_matrix();
 }
 
 class Marker {
@@ -61,7 +72,8 @@ class Marker {
     }
     if (inst.id() == 0) return;
     for (const Use use : draft_.module.uses(inst.id())) {
-      if (use.word() == 0 && is_mere_mention(use) && !draft_.is_discarded(use.inst())) work.push_back(use.inst());
+      if (use.word() != 0 || !is_mere_mention(use) || draft_.is_discarded(use.inst())) continue;
+      if (!lays_out_what_is_no_matrix(use.inst())) work.push_back(use.inst());
     }
   }
 

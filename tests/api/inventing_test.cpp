@@ -14,7 +14,7 @@ TEST(LibraryInventing, AnInventedShaderRunsAndItsVariantsAgree) {
 
 TEST(LibraryInventing, BadOptionsThrowThePublicError) {
   EXPECT_THROW(spirv_morph::invent({.allow = {"Int7"}}), spirv_morph::Error);
-  EXPECT_THROW(spirv_morph::invent({.stage = "mesh"}), spirv_morph::Error);
+  EXPECT_THROW(spirv_morph::invent({.stage = "pixel"}), spirv_morph::Error);
 }
 
 }  // namespace

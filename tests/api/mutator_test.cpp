@@ -79,6 +79,17 @@ TEST(Mutator, AChainOfMutationsKeepsChangingAndKeepsTheResult) {
   EXPECT_EQ(comparison.verdict, Comparison::Verdict::Same) << comparison.detail;
 }
 
+TEST(Mutator, CrossingWithAModuleThatHasNothingToGiveStillChangesTheInput) {
+  const Module original = Module::from_words(bundled_words(0));
+  const Words barren = morph::assemble("OpCapability Shader OpCapability Linkage OpMemoryModel Logical GLSL450", "");
+  for (uint64_t seed = 0; seed < 4; ++seed) {
+    const Words crossed = Mutator().cross(bytes_of(original.words()), bytes_of(barren), 1 << 17, seed);
+    EXPECT_NE(crossed, original.words());
+    EXPECT_EQ(compare(original, original.with_words(crossed), Inputs::made_up(original)).verdict,
+              Comparison::Verdict::Same);
+  }
+}
+
 TEST(Mutator, PruningTakesOutMuchOfWhatStepsAddAndKeepsTheResult) {
   for (size_t index = 0; index < morph::test::bundled_shaders().size(); index += 3) {
     const Module original = Module::from_words(bundled_words(index));

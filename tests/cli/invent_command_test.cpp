@@ -29,7 +29,7 @@ TEST(InventCommand, EachShaderRunsOnTheInputsBesideIt) {
 TEST(InventCommand, BadOptionsAreNamedAndLeaveNoFolder) {
   const ScratchFolder scratch;
   for (const auto& [option, value, complaint] :
-       {std::tuple("--count", "0", "--count must be"), std::tuple("--stage", "mesh", "no stage 'mesh'"),
+       {std::tuple("--count", "0", "--count must be"), std::tuple("--stage", "pixel", "no stage 'pixel'"),
         std::tuple("--allow", "Int7", "cannot allow 'Int7'"), std::tuple("--instructions", "1", "from 20 to 20000")}) {
     const run::ProcessResult result =
         run::run_process({program(), "invent", "-o", scratch.path() / "new", option, value}, {});

@@ -222,8 +222,9 @@ TEST(HuntText, IsEscapedForEachPlaceThatItGoes) {
 
 TEST(HuntConfig, TheExampleLoads) {
   const auto targets = read_config(test::source_folder() / "examples" / "targets.json", {});
-  ASSERT_EQ(targets.size(), 5U);
-  EXPECT_EQ(targets[3].environment.at("RADV_FORCE_FAMILY"), "navi21");
+  ASSERT_EQ(targets.size(), 6U);
+  EXPECT_EQ(targets[3].device, "gfx1201");
+  EXPECT_EQ(targets[4].launcher, (Flags{"nice", "-n", "5"}));
 }
 
 }  // namespace

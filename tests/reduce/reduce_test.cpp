@@ -54,6 +54,16 @@ TEST(Reduce, TakesAnInstructionOutOfItsLoopsCallsAndVariables) {
   EXPECT_FALSE(result.stopped_early);
 }
 
+TEST(Reduce, LeavesNoMatrixLayoutOnAMemberThatIsNoLongerAMatrix) {
+  const Original original = bundled("nested_scene.vert.spv");
+  const auto has_stride = [](const Words& module, const run::Inputs& /*inputs*/) {
+    return disassemble(module).find("MatrixStride") != std::string::npos;
+  };
+  const ReduceResult result = reduce({original.words}, has_stride, {.validator = original.validator});
+  ASSERT_TRUE(result.start_is_interesting);
+  EXPECT_EQ(count_of(result.best.module, spv::OpTypeMatrix), 1U) << disassemble(result.best.module);
+}
+
 TEST(Reduce, GivesTheBestSoFarAtTheLimitAndNothingForADullStart) {
   const Original original = bundled("gcd_tiles.frag.spv");
   const ReduceResult early = reduced_keeping(original, spv::OpSMod, {.max_tests = 3});

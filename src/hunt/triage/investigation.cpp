@@ -118,7 +118,7 @@ void Investigation::finish(const Finding& unshrunk, const Shrunk& shrunk) {
   }
   try {
     if (finding.needs_unusual_pass) finding.needs_unusual_pass = !fails_in_standard_pipeline(probe_, evidence);
-    finding.listed_as = listed_bug_like(finding, probe_.target());
+    finding.listed_as = listed_bug_like(finding, probe_.target(), ledger_);
   } catch (const Cancelled&) {
     // The finding is whole without these.
     ledger_.finish(unshrunk, std::move(evidence));

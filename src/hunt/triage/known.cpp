@@ -31,6 +31,16 @@ std::optional<Recheck> recheck_unless_damaged(const StoredBug& bug, Target& targ
   }
 }
 
+std::optional<Finding> look_at_listed(const StoredBug& listed, Target& target) {
+  try {
+    const Recheck done = recheck(listed, target, kMarginForKnownBugs);
+    return done.fails() ? std::optional(sighting_of(done, target.spec())) : std::nullopt;
+  } catch (const Error&) {
+    // An older validator may not take the module, and this is only a hint.
+    return std::nullopt;
+  }
+}
+
 }  // namespace
 
 void learn_known_bugs(const std::vector<StoredBug>& bugs, Target& target, const std::vector<TargetSpec>& all_targets,
@@ -61,20 +71,16 @@ void relearn_findings(Target& target, Ledger& ledger) {
   }
 }
 
-std::string listed_bug_like(const Finding& finding, Target& target) {
+std::string listed_bug_like(const Finding& finding, Target& target, Ledger& ledger) {
   for (const Path& folder : reproducers_in(data_folder() / "bugs")) {
     const StoredBug listed = read_stored_bug(folder);
     // Running one costs as much as a test, which is slow on a driver.
     const bool is_kin = !finding.pass.empty() && pass_family(listed.finding.pass) == pass_family(finding.pass);
     if (!listed.finding.target.is_like(finding.target) || !(is_kin || listed.finding.is_same_sort_as(finding)))
       continue;
-    try {
-      const Recheck done = recheck(listed, target, kMarginForKnownBugs);
-      if (done.fails() && are_one_bug(sighting_of(done, finding.target), finding)) return listed.finding.name;
-    } catch (const Error&) {
-      // An older validator may not take the module, and this is only a hint.
-      continue;
-    }
+    const std::optional<Finding> sighting = ledger.listed_sighting(finding.target.name, listed.finding.name,
+                                                                   [&] { return look_at_listed(listed, target); });
+    if (sighting && are_one_bug(*sighting, finding)) return listed.finding.name;
   }
   return "";
 }

@@ -16,6 +16,6 @@ void learn_known_bugs(const std::vector<StoredBug>& bugs, Target& target, const 
 void relearn_findings(Target& target, Ledger& ledger);
 
 // The name of the bug, among those that come with the program, that the finding is. Empty if none. Throws Cancelled.
-std::string listed_bug_like(const Finding& finding, Target& target);
+std::string listed_bug_like(const Finding& finding, Target& target, Ledger& ledger);
 
 }  // namespace morph::hunt

@@ -143,6 +143,16 @@ void Ledger::add_known(const StoredBug& bug, const KnownTally& tally, std::optio
   sightings_.push_back(std::move(*sighting));
 }
 
+std::optional<Finding> Ledger::listed_sighting(const std::string& target, const std::string& bug,
+                                               const std::function<std::optional<Finding>()>& look) {
+  std::unique_lock lock(mutex_);
+  if (const auto seen = listed_.find({target, bug}); seen != listed_.end()) return seen->second;
+  lock.unlock();
+  const std::optional<Finding> sighting = look();
+  lock.lock();
+  return listed_[{target, bug}] = sighting;
+}
+
 std::vector<Finding> Ledger::lookalikes(const std::string& target, const Symptom& symptom, const Flags& passes) const {
   const std::lock_guard lock(mutex_);
   std::vector<Finding> found;

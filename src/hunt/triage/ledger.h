@@ -46,6 +46,9 @@ class Ledger {
   void add_sighting(Finding sighting);
   // Keeps a copy of the bug's files unless it is fixed, and gives it any finding that turns out to be this bug.
   void add_known(const StoredBug& bug, const KnownTally& tally, std::optional<Finding> sighting);
+  // How a bug that comes with the program shows on a target, if it does. `look` is asked once, without the lock.
+  std::optional<Finding> listed_sighting(const std::string& target, const std::string& bug,
+                                         const std::function<std::optional<Finding>()>& look);
   // The sightings with this symptom and, unless it is pinpointed, with one of these passes.
   std::vector<Finding> lookalikes(const std::string& target, const Symptom& symptom, const Flags& passes) const;
   void count_repeat(const std::string& name, bool is_in_standard_pipeline);
@@ -83,6 +86,8 @@ class Ledger {
   std::vector<Finding> sightings_;
   // The known bugs that this run has been told of, by name.
   std::map<std::string, Finding> known_;
+  // By target and bug.
+  std::map<std::pair<std::string, std::string>, std::optional<Finding>> listed_;
   std::map<std::string, uint32_t> second_looks_;
   std::set<std::string> to_reduce_;
   // Their folders are a job's to write.

@@ -70,6 +70,8 @@ TEST_F(TargetNames, EachTranslatorsMessageIsItsCause) {
       hunt::sorts::tint().message_in("a.cc:78 internal compiler error: \n==\n== IR validation failed before x:\n==\n"
                                      ":5:3 error: load: no overload for 'f(i32)'\n"),
       "IR validation failed before x: error: load: no overload for 'f");
+  EXPECT_EQ(hunt::sorts::tint().message_in("== IR validation failed before x:\n:5:3 error: load: %4 is not in scope\n"),
+            hunt::sorts::tint().message_in("== IR validation failed before x:\n:7:1 error: add: %2 is not in scope\n"));
 }
 
 }  // namespace

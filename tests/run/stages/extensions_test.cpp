@@ -24,7 +24,7 @@ TEST_F(Extensions, WorkgroupBlocksAliasAndStartUnsetInEachWorkgroup) {
   const Outcome swapped = run("words[me] = 0x0300u << me; barrier(); n[me] = bytes[5 - 4 * me];");
   EXPECT_EQ(first_word(swapped), 6U);
   EXPECT_EQ(swapped.outputs.size(), 1U);
-  EXPECT_EQ(run("words[me] = 1; n[me] = bytes[5 - 4 * me];").cause, Cause::Race);
+  EXPECT_EQ(run("words[me] = 1; n[me] = bytes[1];").cause, Cause::Race);
   EXPECT_EQ(run("if (gl_WorkGroupID.x == 0) words[me] = 1; n[gl_GlobalInvocationID.x] = words[me];", 2).cause,
             Cause::Uninitialised);
 }
@@ -71,7 +71,7 @@ TEST_F(Extensions, CooperativeMatricesMultiply) {
             (std::array{130U, 122U, 122U, 127U}));
   EXPECT_EQ(cause_at(product, 0, 3), Cause::None);
   EXPECT_EQ(cause_at(run("c[0] = 1;", {32}), 0, 3), Cause::Device);
-  EXPECT_EQ(run("at = gl_LocalInvocationIndex;", {32}).cause, Cause::NonUniform);
+  EXPECT_EQ(run("at = gl_LocalInvocationIndex & 1;", {32}).cause, Cause::NonUniform);
 }
 
 }  // namespace

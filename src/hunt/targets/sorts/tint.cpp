@@ -29,6 +29,10 @@ std::string tint_message(const std::string& log) {
   const size_t error = log.find("error: ", heading);
   if (error == std::string::npos) return telling_line(log);
   const std::string fault = line_at(error);
+  // Any instruction may be the one that uses a value out of its scope.
+  for (const char* misuse : {" is not in scope", " cannot be used in continuing block"}) {
+    if (fault.find(misuse) != std::string::npos) return line_at(heading) + " error: a value" + misuse;
+  }
   return line_at(heading) + " " + fault.substr(0, fault.find('('));
 }
 
@@ -46,7 +50,7 @@ const TargetSort& sorts::tint() {
                     {15, {"-f", "spirv", "--disable-robustness", "true"}},
                     {28, {"-f", "wgsl"}},
                     {14, {"-f", "glsl", "--glsl-desktop", "true"}, "|glsl"},
-                    {4, {"-f", "hlsl"}},
+                    {4, {"-f", "hlsl"}, "|hlsl"},
                     {4, {"-f", "msl"}, "|msl"}},
       .route = tint_route,
       .message_in = tint_message,
@@ -54,7 +58,8 @@ const TargetSort& sorts::tint() {
                         "can't translate OpSpecConstantOp", "store to point_size is not",
                         // WGSL forbids these, even in code that never runs.
                         "must be less than the bit width of the lhs", "shift left operation results in sign change",
-                        "integer division by zero is invalid", "cannot be represented as '",
+                        "integer division by zero is invalid", "clamp called with 'low' (",
+                        "'offset' + 'count' must be less than", "cannot be represented as '",
                         "must only be called from uniform control flow",
                         "must only be called from subgroup uniform control flow", "invalid aliased pointer argument"}};
   return sort;
