@@ -161,5 +161,21 @@ TEST_F(Operands, AValueIsSurelyDefinedOnlyIfAllItsSourcesAre) {
   EXPECT_FALSE(is_surely_defined(state_, def("%late")));
 }
 
+TEST(Definedness, TheBitsOfAFloatAreDefinedButUnfitToSteer) {
+  const Original original = make_original("bits", assemble(R"(
+      OpCapability Shader OpMemoryModel Logical GLSL450
+      OpEntryPoint GLCompute %1 "main" OpExecutionMode %1 LocalSize 1 1 1
+      %2 = OpTypeVoid %3 = OpTypeFunction %2 %4 = OpTypeInt 32 0 %5 = OpTypeFloat 32
+      %6 = OpConstant %4 1 %7 = OpConstant %5 0x1.8p+128
+      %1 = OpFunction %2 None %3 %8 = OpLabel
+      %9 = OpBitcast %4 %7 %10 = OpIAdd %4 %9 %6 %11 = OpIAdd %4 %6 %6
+      OpReturn OpFunctionEnd)",
+                                                           ""));
+  const State& state = original.state;
+  EXPECT_TRUE(is_surely_defined(state, state.module.def(10)));
+  EXPECT_FALSE(is_fit_to_steer(state, state.module.def(10)));
+  EXPECT_TRUE(is_fit_to_steer(state, state.module.def(11)));
+}
+
 }  // namespace
 }  // namespace morph::test

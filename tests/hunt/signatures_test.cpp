@@ -121,6 +121,15 @@ TEST(Causes, WrongResultsGoByTheirReducedModules) {
   EXPECT_FALSE(are_one_bug(minimum, reduced_to({"UMin"}, Verdict::WrongResult, "", "vector-dce")));
 }
 
+TEST(Causes, AModuleThatShowsTwoBugsDoesNotJoinThem) {
+  std::vector<Finding> sightings = {reduced_to({"UMin", "OpBitCount"}, Verdict::WrongResult)};
+  const Finding count = reduced_to({"OpBitCount"}, Verdict::WrongResult);
+  EXPECT_TRUE(bug_among(sightings, count));
+  sightings.push_back(reduced_to({"UMin"}, Verdict::WrongResult));
+  EXPECT_FALSE(bug_among(sightings, count));
+  EXPECT_TRUE(bug_among(sightings, sightings[0]));
+}
+
 TEST(Causes, OneOddityInOnePassIsOneBugWhateverTheValidatorSays) {
   const Finding phi = reduced_to({"mixed signedness", "OpPhi"}, Verdict::InvalidOutput, "bad phi");
   EXPECT_TRUE(are_one_bug(phi, reduced_to({"mixed signedness", "OpIMul"}, Verdict::InvalidOutput, "bad store")));

@@ -63,7 +63,7 @@ TEST(Invent, ShadersAreValidAndDefinedAndComputeWhatWasForecast) {
 }
 
 TEST(Invent, EveryStageGivesSomethingToCompare) {
-  for (uint64_t seed = 0; seed < 4 * invent::kStageCount; ++seed) {
+  for (uint64_t seed = 0; seed < 12 * invent::kStageCount; ++seed) {
     const auto stage = static_cast<invent::Stage>(seed % invent::kStageCount);
     SCOPED_TRACE(invent::invention_name(seed, stage));
     const invent::Invention invention = invent::invent({seed, invent::parse_allowed({"all"}), stage, 200});

@@ -38,6 +38,12 @@ class Sources {
 
   bool all_defined(Inst value) { return add(value) && visit_all(); }
   bool all_defined_in(Inst pointer, Inst site) { return add_sources_of_load(pointer, site) && visit_all(); }
+  // Of those that one of the above has found.
+  bool include_bits_of_float() const {
+    return std::ranges::any_of(std::span(found_.data(), count_), [](Inst value) {
+      return value.is(spv::OpBitcast) && value.def(0).type().scalar().is_float();
+    });
+  }
 
  private:
   bool visit_all() {
@@ -100,6 +106,11 @@ class Sources {
 }  // namespace
 
 bool is_surely_defined(const State& state, Inst value) { return Sources(state).all_defined(value); }
+
+bool is_fit_to_steer(const State& state, Inst value) {
+  Sources sources(state);
+  return sources.all_defined(value) && !sources.include_bits_of_float();
+}
 
 bool holds_defined_value(const State& state, Inst pointer, Inst site) {
   return Sources(state).all_defined_in(pointer, site);

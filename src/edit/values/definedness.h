@@ -9,7 +9,11 @@ namespace morph {
 // of instructions, and says no when in doubt.
 bool is_surely_defined(const State& state, Inst value);
 
-// The same, for what a load through `pointer` would give before `site`.
+// Also that it owes nothing to the bits of a float, which a device need not keep. A new branch or index that does keeps
+// the result, but the interpreter could no longer compare what depends on it.
+bool is_fit_to_steer(const State& state, Inst value);
+
+// As is_surely_defined(), for what a load through `pointer` would give before `site`.
 bool holds_defined_value(const State& state, Inst pointer, Inst site);
 
 }  // namespace morph

@@ -14,6 +14,10 @@ constexpr size_t kInventedDonors = 1U << 16;
 constexpr uint32_t kDonorInstructions = 200;
 constexpr uint32_t kLeastHuntedInstructions = 30;
 constexpr uint64_t kMostDraws = 12;
+constexpr std::array<std::pair<std::string_view, invent::Feature>, 3> kFeaturesBehindTraits = {
+    {{kMixedSignedness, invent::Feature::MixedSigns},
+     {kGapInLayout, invent::Feature::Padding},
+     {"RowMajor", invent::Feature::RowMajor}}};
 
 bool is_added_by_steps(const invent::FeatureRow& row) {
   return row.capability && std::ranges::count(kAddableCapabilities, *row.capability) != 0;
@@ -80,8 +84,9 @@ invent::Invention Inventions::draw(Target& target, InventionRequest& request, co
   Random random(seed);
   const Flags avoided = joined(request.avoided, common.avoided_operations(random));
   std::vector<uint32_t> percents = rates_.percents();
-  if (std::ranges::count(avoided, kMixedSignedness) != 0)
-    percents[static_cast<size_t>(invent::Feature::MixedSigns)] = 0;
+  for (const auto& [trait, feature] : kFeaturesBehindTraits) {
+    if (std::ranges::count(avoided, trait) != 0) percents[static_cast<size_t>(feature)] = 0;
+  }
   std::optional<invent::Invention> best;
   double best_chance = 0;
   for (uint64_t draw = 0, next = seed; draw < kMostDraws; ++draw, next = random.next() >> 16) {

@@ -82,6 +82,13 @@ bool covers(const Finding& larger, const Finding& smaller) {
          std::ranges::includes(larger.novelties, smaller.novelties);
 }
 
+bool needs_less(const Finding& other, const Finding& sighting) {
+  if (!other.reduced || !sighting.reduced || !sighting.signature.empty()) return false;
+  const Traits fewer = telling_traits(other.reduced->traits);
+  const Traits more = telling_traits(sighting.reduced->traits);
+  return !fewer.empty() && fewer.size() < more.size() && std::ranges::includes(more, fewer);
+}
+
 // What are_one_bug() goes by, as far as one finding can say.
 std::string cause_in_words(const Finding& finding) {
   if (!stale_after(finding).empty()) return stale_after(finding);
@@ -114,6 +121,17 @@ bool are_one_bug(const Finding& first, const Finding& second) {
   }
   return have_one_symptom(first, second) &&
          (!first.signature.empty() || covers(first, second) || covers(second, first));
+}
+
+std::optional<std::string> bug_among(std::span<const Finding> sightings, const Finding& finding) {
+  for (const Finding& sighting : sightings) {
+    // A module that shows two bugs at once must not make one of them.
+    const auto supersedes = [&](const Finding& other) {
+      return other.name == sighting.name && needs_less(other, sighting);
+    };
+    if (are_one_bug(sighting, finding) && std::ranges::none_of(sightings, supersedes)) return sighting.name;
+  }
+  return std::nullopt;
 }
 
 bool is_simpler(const Finding& other, const Finding& kept) {

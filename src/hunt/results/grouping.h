@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <span>
 
 #include "hunt/results/finding.h"
 
@@ -8,6 +9,8 @@ namespace morph::hunt {
 
 // Whether two shrunk findings are taken to have one cause.
 bool are_one_bug(const Finding& first, const Finding& second);
+// The name of the bug that the finding is, from the ways in which bugs have shown so far.
+std::optional<std::string> bug_among(std::span<const Finding> sightings, const Finding& finding);
 // Whether `other`, of the same bug, says more exactly what it takes.
 bool is_simpler(const Finding& other, const Finding& kept);
 

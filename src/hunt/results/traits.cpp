@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <map>
 #include <set>
 #include <sstream>
@@ -75,6 +76,11 @@ bool is_orphan(Inst inst) {
 }
 
 bool leaves_gap(Inst note) {
+  if (note.is(spv::OpDecorate) && note[1] == spv::DecorationArrayStride && !Type(note.def(0)).is_pointer()) {
+    const Type element = Type(note.def(0)).part();
+    return (element.is_number() || element.is_vector()) &&
+           note[2] > std::bit_ceil(element.lanes()) * element.width() / 8;
+  }
   return note.is(spv::OpMemberDecorate) && note[1] == 0 && note[2] == spv::DecorationOffset && note[3] != 0;
 }
 
@@ -128,7 +134,7 @@ Traits traits_of(const Words& module) {
   const Traits spelt = spelt_traits_of(module);
   std::set<std::string> found(spelt.begin(), spelt.end());
   const Module parsed(module);
-  if (std::ranges::any_of(parsed.section(Section::Annotations), leaves_gap)) found.emplace("a gap in a layout");
+  if (std::ranges::any_of(parsed.section(Section::Annotations), leaves_gap)) found.emplace(kGapInLayout);
   for (const Function function : parsed.functions()) {
     for (const Block block : function.blocks()) {
       for (const Oddity& oddity : kOddities) {

@@ -12,6 +12,7 @@ namespace morph::hunt {
 using Traits = std::vector<std::string>;
 
 constexpr std::string_view kMixedSignedness = "mixed signedness";
+constexpr std::string_view kGapInLayout = "a gap in a layout";
 
 // The opcodes and enumerants that it uses.
 Traits spelt_traits_of(const Words& module);

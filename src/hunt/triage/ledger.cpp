@@ -240,18 +240,13 @@ void Ledger::forget(const Finding& unshrunk, const StagedFolder& bin) {
   ++revision_;
 }
 
-std::optional<std::string> Ledger::bug_behind(const Finding& finding) const {
-  const auto same = std::ranges::find_if(sightings_, [&](const Finding& other) { return are_one_bug(other, finding); });
-  return same != sightings_.end() ? std::optional(same->name) : std::nullopt;
-}
-
 void Ledger::finish(const Finding& unshrunk, Evidence evidence) {
   Finding& finding = evidence.finding;
   const StagedFolder staged(folder());
   write_evidence(staged.path(), evidence);
 
   std::unique_lock lock(mutex_);
-  const std::optional<std::string> bug = bug_behind(finding);
+  const std::optional<std::string> bug = bug_among(sightings_, finding);
   const auto is_taken = [&](const std::string& name) { return finding_named(name) != nullptr; };
   finding.name = bug ? *bug : unused_name(group_name(finding), is_taken);
   if (!bug) store(finding, staged);

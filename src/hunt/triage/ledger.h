@@ -74,8 +74,6 @@ class Ledger {
 
  private:
   Finding* finding_named(const std::string& name);
-  // The bug's name.
-  std::optional<std::string> bug_behind(const Finding& finding) const;
   void store(const Finding& finding, const StagedFolder& staged);
   void forget(const Finding& unshrunk, const StagedFolder& bin);
 

@@ -25,6 +25,12 @@ bool has_narrow_numbers(const Type* type) {
   return std::ranges::any_of(type->elements, [](Element element) { return element.width < 32; });
 }
 
+// The rules for uniform buffers round strides up to 16 bytes.
+bool is_padded_as_uniform(const Value& held) {
+  if (held.type->is_aggregate() || held.type->is(spv::OpTypeMatrix)) return true;
+  return held.frame != kUniformFrame && held.type->size() * held.type->element().width < 3 * 32;
+}
+
 void bind_at(Program& program, Id variable, uint32_t binding) {
   program.writer.decorate(variable, spv::DecorationDescriptorSet, {0});
   program.writer.decorate(variable, spv::DecorationBinding, {binding});
@@ -172,8 +178,12 @@ Variable* add_buffer_input(Program& program, const Value& held) {
   } else if (!has_narrow_numbers(held.type) && program.random.percent(60)) {
     // An array among the push constants may only have an index that is uniform.
     const bool may_push = held.frame == kUniformFrame && !held.type->is_aggregate();
-    variable = may_push && program.random.coin() ? add_within(program, buffers.push_constants, held, kPushConstantBytes)
-                                                 : add_within(program, buffers.uniforms, held, kUniformBufferBytes);
+    if (may_push && program.random.coin()) {
+      variable = add_within(program, buffers.push_constants, held, kPushConstantBytes);
+    } else if (!is_padded_as_uniform(held) || program.policy.has(Feature::Padding)) {
+      if (is_padded_as_uniform(held)) program.use(Feature::Padding);
+      variable = add_within(program, buffers.uniforms, held, kUniformBufferBytes);
+    }
   }
   return variable != nullptr ? variable : add_within(program, buffers.inputs, held);
 }

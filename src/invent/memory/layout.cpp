@@ -10,7 +10,9 @@ constexpr uint32_t kUniformAlignment = 16;
 uint32_t aligned_up(uint32_t offset, uint32_t alignment) { return (offset + alignment - 1) / alignment * alignment; }
 
 uint32_t padded(Program& program, uint32_t size, uint32_t alignment) {
-  return aligned_up(size, alignment) + (program.random.percent(15) ? program.random.between(1, 2) * alignment : 0);
+  if (!program.policy.has(Feature::Padding) || !program.random.percent(20)) return aligned_up(size, alignment);
+  program.use(Feature::Padding);
+  return aligned_up(size, alignment) + program.random.between(1, 2) * alignment;
 }
 
 uint32_t composite_alignment(uint32_t of_parts, LayoutRule rule) {
@@ -23,7 +25,8 @@ uint32_t vector_alignment(uint32_t bytes, uint32_t lanes, LayoutRule rule) {
 
 LaidOut lay_out_matrix(Program& program, const Type* type, LayoutRule rule) {
   const uint32_t bytes = type->element().width / 8;
-  const bool is_row_major = program.random.coin();
+  const bool is_row_major = program.policy.has(Feature::RowMajor) && program.random.percent(60);
+  if (is_row_major) program.use(Feature::RowMajor);
   const uint32_t lanes = is_row_major ? type->columns : type->rows;
   const uint32_t alignment = composite_alignment(vector_alignment(bytes, lanes, rule), rule);
   const uint32_t stride = padded(program, bytes * lanes, alignment);

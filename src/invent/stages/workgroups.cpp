@@ -71,9 +71,12 @@ bool read_task_payload(Program& program) {
   Variable*& variable = program.only_variables[kStorage];
   if (variable == nullptr) {
     const Value* held = draw_contents(program, draw_location_type(program), kInvocationFrame);
-    for (uint32_t invocation = 0; invocation < program.invocations(); ++invocation) {
-      program.invention.inputs.locations[run::kPayloadLocations + invocation % program.local_invocations()].push_back(
-          location_value(held->at(static_cast<Point>(invocation)), held->type));
+    // All workgroups share one payload.
+    const size_t shared = size_t{program.local_invocations()} * held->type->size();
+    for (size_t at = shared; at < held->numbers.size(); ++at) held->numbers[at] = held->numbers[at - shared];
+    for (uint32_t invocation = 0; invocation < program.local_invocations(); ++invocation) {
+      program.invention.inputs.locations[run::kPayloadLocations + invocation] = {
+          location_value(held->at(static_cast<Point>(invocation)), held->type)};
     }
     const Id id = program.global_variable(kStorage, array_of(program, held->type, program.local_invocations()));
     variable = program.add_variable(

@@ -153,7 +153,7 @@ Id pick_condition(Proposer& p, const Region& region) {
   const bool convergent = needs_convergence(p.state, region.blocks());
   if (!convergent && p.random.percent(40)) {
     const Inst computed = p.value_of_type(only_predecessor(region.entry()).terminator(), p.need_bool_type(),
-                                          [&](Inst value) { return is_surely_defined(p.state, value); });
+                                          [&](Inst value) { return is_fit_to_steer(p.state, value); });
     if (computed) return computed.id();
   }
   const bool value = p.random.coin();

@@ -120,7 +120,7 @@ void propose(Proposer& p) {
   const Inst live =
       p.random.percent(30)
           ? p.value_of_type(exit, integer.id(),
-                            [&](Inst value) { return !is_constant(value) && is_surely_defined(p.state, value); })
+                            [&](Inst value) { return !is_constant(value) && is_fit_to_steer(p.state, value); })
           : Inst();
   Step step;
   step.set_instruction_id(inst.id());

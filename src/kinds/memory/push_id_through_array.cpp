@@ -106,8 +106,7 @@ void apply(State& state, const Step& step, const Inst& site) {
 // An irrelevant constant will do where no computed integer is at hand, since a later step can put one in its place.
 Inst pick_index(Proposer& p, Inst site) {
   const Inst computed = p.any_value(site, [&](Inst value) {
-    return !value.is_global() && value.type().is_int() && value.type().width() == 32 &&
-           is_surely_defined(p.state, value);
+    return !value.is_global() && value.type().is_int() && value.type().width() == 32 && is_fit_to_steer(p.state, value);
   });
   if (computed) return computed;
   const bool is_signed = p.random.coin();

@@ -67,7 +67,7 @@ Id pick_selector(Proposer& p, const Region& region, bool is_default) {
   const Id type = p.need_int_type(32, p.random.coin());
   if (is_default && p.random.percent(40)) {
     const Inst computed = p.value_of_type(only_predecessor(region.entry()).terminator(), type, [&](Inst value) {
-      return !is_constant(value) && is_surely_defined(p.state, value);
+      return !is_constant(value) && is_fit_to_steer(p.state, value);
     });
     if (computed && !needs_convergence(p.state, region.blocks())) return computed.id();
   }

@@ -69,8 +69,8 @@ const TargetSort& sorts::naga() {
       .message_in = naga_message,
       .stated_limits = {"Naga supports ", "naga only supports ", "is not currently supported",
                         // Its IR has WGSL's rules, even in code that never runs.
-                        "Float literal is ", "Division by zero", "Remainder by zero", "fall-through switch case block",
-                        "is not a multiple of the required alignment"}};
+                        "Float literal is ", "Division by zero", "Remainder by zero", "Accessing index ",
+                        "fall-through switch case block", "is not a multiple of the required alignment"}};
   return sort;
 }
 
