@@ -154,7 +154,7 @@ TEST_F(FalseAlarms, ADivisionIndexOrBranchThatACompilerComputedEarly) {
   const auto verdict_on = [&](const std::string& statement) {
     hunt::Observation seen;
     seen.output = with(statement).original.words;
-    hunt::judge_output(seen, subject.original.words, subject);
+    hunt::judge_output(seen, subject.original.words, subject, hunt::self_target());
     return seen.verdict;
   };
   for (const char* early : {"one / a[0]", "one / (one << large)", "a[large]", "a[one << large]"}) {

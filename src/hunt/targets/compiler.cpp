@@ -153,7 +153,7 @@ void Compiler::check_output(Observation& seen, const Words& module, const Trial&
     seen.conclude(Verdict::InvalidOutput, *error, generalised(*error));
   } else if (trial.seeks(Verdict::WrongResult)) {
     seen.form = spec().sort->keeps_form ? Form::Kept : Form::Translated;
-    judge_output(seen, module, *trial.shader);
+    judge_output(seen, module, *trial.shader, spec());
   }
 }
 

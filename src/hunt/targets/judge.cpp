@@ -156,13 +156,18 @@ bool needs_iterations(const Words& module, const Shader& shader, uint64_t count)
              Agreement::Same;
 }
 
-void judge_output(Observation& seen, const Words& module, const Shader& shader) {
+void judge_output(Observation& seen, const Words& module, const Shader& shader, const TargetSpec& target) {
   if (!shader.is_judged()) return;
   const Spell spell(Activity::Judging);
   if (seen.form == Form::Kept) return judge_reading(seen, module, shader, {seen.output, shader.inputs});
   run::Inputs inputs = without_frozen_specialisations(shader.inputs, Module(seen.output));
   if (inputs.specialisations == shader.inputs.specialisations) return judge_translation(seen, module, shader);
-  judge_frozen_translation(seen, module, shader, std::move(inputs));
+  if (target.fixes_specialisations || target.sort->fixes_specialisations) {
+    return judge_frozen_translation(seen, module, shader, std::move(inputs));
+  }
+  judge_translation(seen, module, shader);
+  if (seen.is_failure())
+    seen.detail += R"(; if it is meant to lose specialisation constants, set "fixes_specialisations")";
 }
 
 Observation judge_variant(const Words& module, const Shader& shader, bool runs) {

@@ -16,7 +16,7 @@ void judge_result(Observation& seen, const Words& module, const Shader& shader, 
 bool needs_iterations(const Words& module, const Shader& shader, uint64_t count);
 
 // Runs the compiler's valid output for `module` in the interpreter, and compares that.
-void judge_output(Observation& seen, const Words& module, const Shader& shader);
+void judge_output(Observation& seen, const Words& module, const Shader& shader, const TargetSpec& target);
 
 // Whether `module` is valid and, if `runs`, gives the original's result. A failure is our own bug.
 Observation judge_variant(const Words& module, const Shader& shader, bool runs);

@@ -11,7 +11,7 @@ Observation on_other_inputs(Target& target, const Shader& shader, const Observat
   Observation seen;
   seen.output = first.output;
   seen.form = first.form;
-  judge_output(seen, shader.original.words, shader);
+  judge_output(seen, shader.original.words, shader, target.spec());
   return seen;
 }
 

@@ -121,7 +121,7 @@ Observation Compiler::observe(const Words& module, const Trial& trial) {
     seen.conclude(Verdict::None, calls.back().program + " failed on the output");
   } else if (trial.seeks(Verdict::WrongResult)) {
     seen.form = spec().sort->keeps_form ? Form::Kept : Form::Renumbered;
-    judge_output(seen, module, *trial.shader);
+    judge_output(seen, module, *trial.shader, spec());
   }
   return seen;
 }

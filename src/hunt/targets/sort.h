@@ -98,6 +98,8 @@ struct TargetSort {
   Route (*route)(const RouteRequest& request) = nullptr;
   // Whether its output has the version, bindings and specialisation constants of its input.
   bool keeps_form = false;
+  // As TargetSpec's.
+  bool fixes_specialisations = false;
   // The pipeline that takes what a front end for HLSL writes, which no other need cope with.
   std::string_view legalising_flag;
 

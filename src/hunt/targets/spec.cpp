@@ -43,6 +43,7 @@ TargetSpec from_entry(const nlohmann::json& entry, const Path& folder, const Tar
   spec.timeout_seconds = entry.value("timeout", spec.timeout_seconds);
   const auto memory = entry.value("memory", int64_t{spec.memory_mebibytes});
   spec.flags = entry.value("flags", spec.flags);
+  spec.fixes_specialisations = entry.value("fixes_specialisations", spec.fixes_specialisations);
   spec.ignore = entry.value("ignore", spec.ignore);
   spec.allow = entry.value("allow", spec.allow);
   parse_features(spec.allow);
@@ -133,7 +134,7 @@ std::vector<TargetSpec> read_config(const Path& path, const TargetSpec& defaults
     std::vector<TargetSpec> targets;
     for (const nlohmann::json& entry : config.value("targets", nlohmann::json::array())) {
       require_keys_among(entry, {"target", "name", "environment", "timeout", "memory", "flags", "ignore", "allow",
-                                 "launcher", "device", "version_command"});
+                                 "launcher", "device", "version_command", "fixes_specialisations"});
       targets.push_back(from_entry(entry, std::filesystem::absolute(path).parent_path(), defaults));
     }
     if (targets.empty()) fail("it names no target");
@@ -195,6 +196,7 @@ nlohmann::json spec_as_json(const TargetSpec& spec) {
           {"flags", spec.flags},
           {"memory", spec.memory_mebibytes},
           {"ignore", spec.ignore},
+          {"fixes_specialisations", spec.fixes_specialisations},
           {"folder", spec.folder},
           {"version", spec.version},
           {"allow", spec.allow},

@@ -37,6 +37,8 @@ struct TargetSpec {
   std::vector<std::string> ignore;
   // If not empty, the versions and capabilities that variants may ask for, instead of the target's own.
   std::vector<std::string> allow;
+  // It is meant to fix specialisation constants at their defaults. Some sorts always are.
+  bool fixes_specialisations = false;
   // Where a command runs.
   Path folder;
   // Filled in by resolve_targets.

@@ -30,10 +30,12 @@ class Translators : public Hunt {
     EXPECT_TRUE(shader.is_judged()) << shader.unjudged_because;
     const Path made = scratch.path() / "made.spv";
     write_module_file(made, compiled("output.frag", output, "vulkan1.1").original.words);
-    const auto spec = hunt::parse_target(fmt::format("command=: {{in}}; cp {} {{out}}", hunt::shell_word(made)), {});
+    const auto spec =
+        hunt::parse_target(fmt::format("command=: {{in}}; cp {} {{out}}", hunt::shell_word(made)), {}, settings);
     return hunt::make_target(spec, scratch.path(), never)->test(shader.original.words, {&shader}).verdict;
   }
 
+  hunt::TargetSpec settings;
   std::atomic<bool> never = false;
 };
 
@@ -64,8 +66,10 @@ TEST_F(Translators, MayNotSwapBindingsInPlace) {
   EXPECT_EQ(verdict(with(3, 5), with(1, 0)), Verdict::Fine);
 }
 
-TEST_F(Translators, MayFreezeConstantsAtTheirDefaults) {
+TEST_F(Translators, MayFreezeConstantsAtTheirDefaultsOnlyIfThatIsMeant) {
   const std::string input = "layout(constant_id = 4) const int n = 2;\nvoid main() { colour = vec4(n); }";
+  EXPECT_EQ(verdict(input, "void main() { colour = vec4(2); }", {{4, 9}}), Verdict::WrongResult);
+  settings.fixes_specialisations = true;
   EXPECT_EQ(verdict(input, "void main() { colour = vec4(2); }", {{4, 9}}), Verdict::Fine);
   EXPECT_EQ(verdict(input, "void main() { colour = vec4(3); }", {{4, 9}}), Verdict::WrongResult);
 }

@@ -66,6 +66,7 @@ const TargetSort& sorts::naga() {
                     {6, {"hlsl", "--shader-model", "67"}},
                     {6, {"metal", "--metal-version", "3.1"}}},
       .route = naga_route,
+      .fixes_specialisations = true,
       .message_in = naga_message,
       .stated_limits = {"Naga supports ", "naga only supports ", "is not currently supported",
                         // Its IR has WGSL's rules, even in code that never runs.

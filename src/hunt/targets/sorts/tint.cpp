@@ -53,6 +53,7 @@ const TargetSort& sorts::tint() {
                     {4, {"-f", "hlsl"}, "|hlsl"},
                     {4, {"-f", "msl"}, "|msl"}},
       .route = tint_route,
+      .fixes_specialisations = true,
       .message_in = tint_message,
       .stated_limits = {"Failed to parse SPIR-V: unhandled ", "SPIR-V failed validation", "TINT_UNIMPLEMENTED",
                         "can't translate OpSpecConstantOp", "store to point_size is not",
