@@ -34,6 +34,12 @@ TEST_F(GpuFaults, ALostDeviceIsAFindingOfItsOwnSort) {
   EXPECT_EQ(results().findings[0].verdict, hunt::Verdict::DeviceLost);
 }
 
+TEST_F(GpuFaults, APanicThatTheDriverCatchesIsACrash) {
+  const auto run = hunt_with("catches-panic", compute_);
+  ASSERT_EQ(results().findings.size(), 1U) << run.out << run.err;
+  EXPECT_EQ(results().findings[0].signature, "a failed check at from_nir.rs:7");
+}
+
 TEST_F(GpuFaults, AVariantIsNotBlamedIfTheOriginalThenFailsToo) {
   const auto run = hunt_with("stays-lost", compute_);
   EXPECT_TRUE(results().findings.empty()) << run.out << run.err;

@@ -64,6 +64,20 @@ TEST(Reduce, LeavesNoMatrixLayoutOnAMemberThatIsNoLongerAMatrix) {
   EXPECT_EQ(count_of(result.best.module, spv::OpTypeMatrix), 1U) << disassemble(result.best.module);
 }
 
+TEST(Reduce, NeverTriesAnImageInALocalVariable) {
+  const Original original = bundled("image_stencil.comp.spv");
+  const auto loads_an_image = [](const Words& words, const run::Inputs& /*inputs*/) {
+    bool loads_image = false;
+    for (const Module module(words); const Inst inst : instructions_of(module)) {
+      if (!inst.is(spv::OpLoad) || !inst.type().is(spv::OpTypeImage)) continue;
+      EXPECT_EQ(inst.def(0).type().storage_class(), spv::StorageClassUniformConstant);
+      loads_image = true;
+    }
+    return loads_image;
+  };
+  EXPECT_TRUE(reduce({original.words}, loads_an_image, {.validator = original.validator}).start_is_interesting);
+}
+
 TEST(Reduce, GivesTheBestSoFarAtTheLimitAndNothingForADullStart) {
   const Original original = bundled("gcd_tiles.frag.spv");
   const ReduceResult early = reduced_keeping(original, spv::OpSMod, {.max_tests = 3});

@@ -102,10 +102,12 @@ std::string account_of_failure(const Finding& finding) {
   }
   const char* route =
       finding.target.is_driver() ? "The driver" : "The SPIR-V that the commands below give, run in that interpreter,";
+  const bool is_through_glslang = std::ranges::any_of(
+      finding.commands, [](const std::string& command) { return command.starts_with("glslangValidator"); });
   return fmt::format(
       "The module passes spirv-val and has a defined result in spirv-morph's reference interpreter. {} gives another. "
-      "Values are compared only as closely as Vulkan pins them down.",
-      route);
+      "Values are compared only as closely as Vulkan pins them down.{}",
+      route, is_through_glslang ? " If the GLSL is right, the fault is glslang's." : "");
 }
 
 }  // namespace

@@ -25,7 +25,7 @@ struct Family {
 };
 
 // Anything else is telling, under its own name.
-constexpr std::array<Family, 11> kFamilies = {{
+constexpr std::array<Family, 12> kFamilies = {{
     {"", Weight::Scaffolding,
      "OpCapability OpExtension OpExtInstImport OpExtInst OpMemoryModel OpEntryPoint OpExecutionMode OpSource Shader "
      "Logical GLSL450 GLSL Vertex Fragment GLCompute OriginUpperLeft LocalSize WorkgroupSize OpDecorate "
@@ -38,6 +38,15 @@ constexpr std::array<Family, 11> kFamilies = {{
      "Output "
      "Uniform StorageBuffer PushConstant OpFunction OpFunctionEnd OpLabel OpBranch OpReturn None Int8 Int16 Int64 "
      "Float16 Float64 GroupNonUniform Subgroup"},
+    // What a stage or a memory model asks for, whatever the bug.
+    {"", Weight::Scaffolding,
+     "Geometry Tessellation TessellationControl TessellationEvaluation MeshShadingEXT MeshEXT TaskEXT RayTracingKHR "
+     "RayGenerationKHR IntersectionKHR AnyHitKHR ClosestHitKHR MissKHR CallableKHR OutputVertices Invocations "
+     "InputPoints InputLines InputLinesAdjacency Triangles InputTrianglesAdjacency Quads Isolines OutputPoints "
+     "OutputLineStrip OutputTriangleStrip OutputPrimitivesEXT OutputLinesEXT OutputTrianglesEXT SpacingEqual "
+     "SpacingFractionalEven SpacingFractionalOdd VertexOrderCw VertexOrderCcw PointMode EarlyFragmentTests "
+     "OpEmitVertex OpEmitMeshTasksEXT OpSetMeshOutputsEXT OpExecutionModeId LocalSizeId VulkanMemoryModel Vulkan "
+     "PhysicalStorageBufferAddresses PhysicalStorageBuffer64"},
     {"", Weight::Scaffolding, "OpLoad OpStore OpAccessChain"},
     {"a selection", Weight::Plain, "OpSelectionMerge OpBranchConditional OpSwitch OpSelect"},
     {"a call", Weight::Plain, "OpFunctionCall OpFunctionParameter OpReturnValue"},
@@ -84,12 +93,24 @@ bool leaves_gap(Inst note) {
   return note.is(spv::OpMemberDecorate) && note[1] == 0 && note[2] == spv::DecorationOffset && note[3] != 0;
 }
 
+bool uses_partly_null_constant(Inst inst) {
+  for (uint32_t word = 0; word < inst.size(); ++word) {
+    const Inst operand = inst.is_id(word) ? inst.def(word) : Inst();
+    if (!operand.is(spv::OpConstantComposite) || !operand.type().is_vector()) continue;
+    for (uint32_t part = 0; part < operand.size(); ++part) {
+      if (operand.def(part).is(spv::OpConstantNull)) return true;
+    }
+  }
+  return false;
+}
+
 struct Oddity {
   std::string_view name;
   bool (*is_at)(Inst inst);
 };
 
-constexpr std::array<Oddity, 4> kOddities = {{{kMixedSignedness, mixes_signedness},
+constexpr std::array<Oddity, 5> kOddities = {{{kMixedSignedness, mixes_signedness},
+                                              {"a null lane in a constant", uses_partly_null_constant},
                                               {"equal branch targets", has_equal_targets},
                                               {"a phi with one input", is_phi_of_one},
                                               {"an unreachable block", is_orphan}}};

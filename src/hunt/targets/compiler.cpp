@@ -38,12 +38,6 @@ bool is_fault(int status) {
   return std::ranges::count(kFaults, status - kShellSignalBase) != 0;
 }
 
-// Sanitisers and Rust report a crash themselves, and then exit.
-bool reports_own_crash(const std::string& log) {
-  constexpr std::array<std::string_view, 3> kReports = {"sanitizer: ", ": runtime error: ", "panicked at"};
-  return mentions_any(telling_line(log), kReports);
-}
-
 // From the first stack that a sanitiser prints, whose lines are such as "#1 0x55d0 in name(int) file.cpp:12".
 std::vector<std::string> sanitiser_frames(const std::string& log) {
   std::vector<std::string> frames;

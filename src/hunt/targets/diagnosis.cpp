@@ -14,6 +14,8 @@ namespace morph::hunt {
 namespace {
 
 constexpr size_t kFramesInSignature = 3;
+// Last words say much of what a further frame would, and that frame may be any of several callers.
+constexpr size_t kFramesBesideMessage = 2;
 constexpr std::string_view kBeforeLocation = " at ";
 
 constexpr std::array<std::string_view, 7> kHardLimits = {"id overflow",
@@ -66,13 +68,13 @@ bool is_shell_frame(const std::string& frame) {
 }
 
 // Where a stack overflows within a cycle of calls is chance, so only the members of the cycle count.
-std::string place_of_crash(const std::vector<std::string>& frames) {
+std::string place_of_crash(const std::vector<std::string>& frames, size_t most) {
   std::set<std::string> cycle;
   for (const std::string& frame : frames) {
     if (std::ranges::count(frames, frame) >= 3) cycle.insert(frame);
   }
   if (!cycle.empty()) return fmt::format(" in a recursion through {}", *cycle.begin());
-  const std::span top(frames.data(), std::min(frames.size(), kFramesInSignature));
+  const std::span top(frames.data(), std::min(frames.size(), most));
   return top.empty() ? "" : fmt::format(" in {}", fmt::join(top, " < "));
 }
 
@@ -111,6 +113,11 @@ std::vector<std::string> function_names_in(const Words& module) {
 
 }  // namespace
 
+bool reports_own_crash(const std::string& log) {
+  constexpr std::array<std::string_view, 3> kReports = {"sanitizer: ", ": runtime error: ", "panicked at"};
+  return mentions_any(telling_line(log), kReports);
+}
+
 void judge_crash(Observation& seen, const TargetSort& sort, const std::string& message, const std::string& ending) {
   if (is_limit_of(sort, message)) return seen.conclude_unsupported("a stated limit: " + message);
   // Only as its last words: a compiler may have recovered from a shortage that it spoke of earlier.
@@ -120,7 +127,8 @@ void judge_crash(Observation& seen, const TargetSort& sort, const std::string& m
   for (std::string& frame : seen.frames) frame = printable(function_name(frame));
   std::erase_if(seen.frames, is_runtime_frame);
   if (std::ranges::any_of(seen.frames, is_shell_frame)) seen.frames.clear();
-  const std::string place = ending + place_of_crash(seen.frames);
+  const std::string place =
+      ending + place_of_crash(seen.frames, message.empty() ? kFramesInSignature : kFramesBesideMessage);
   seen.conclude(Verdict::Crash, joined_by_colon(place, message), joined_by_colon(place, generalised(message)));
   seen.is_pinpointed = seen.frames.size() > 1;
   pinpoint_by_location(seen, message);

@@ -6,6 +6,9 @@
 // What a target's crash or error comes to: no verdict, or a failure with a signature.
 namespace morph::hunt {
 
+// Sanitisers and Rust report a crash themselves. The program may then exit, and a driver return an error.
+bool reports_own_crash(const std::string& log);
+
 // From its frames and its message. `ending` is such as "SIGSEGV".
 void judge_crash(Observation& seen, const TargetSort& sort, const std::string& message, const std::string& ending);
 

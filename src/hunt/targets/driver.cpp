@@ -110,6 +110,8 @@ class DriverTarget : public Target {
       case run::Status::GpuTimeout:
         return seen.conclude(Verdict::GpuTimeout, seen.actual.reason);
       case run::Status::Rejected:
+        if (reports_own_crash(seen.log))
+          return judge_crash(seen, *spec().sort, telling_line(seen.log), "a failed check");
         seen.log += seen.actual.reason + "\n";
         return judge_rejection(seen, *spec().sort, telling_line(seen.log), seen.actual.reason);
       case run::Status::Unsupported:

@@ -95,8 +95,12 @@ void Compiler::run_later_call(Observation& seen, const Call& call, const Path& i
   }
   later.cpu_seconds += seen.cpu_seconds;
   later.text = {input.extension(), read_file(input, kMaxTextBytes)};
-  // For an original, the cause is as likely to be a feature that the reader lacks.
-  if (later.verdict == Verdict::Rejected && trial.baseline) later.verdict = Verdict::InvalidOutput;
+  // For an original, the cause may otherwise be a feature that the reader lacks.
+  const auto is_said = [&](std::string_view sign) { return later.detail.find(sign) != std::string::npos; };
+  const bool names_built_in = is_said("'gl_");
+  const bool is_own_fault =
+      trial.baseline || (!names_built_in && std::ranges::any_of(spec().sort->signs_of_bad_output, is_said));
+  if (later.verdict == Verdict::Rejected && is_own_fault) later.verdict = Verdict::InvalidOutput;
   seen = std::move(later);
 }
 

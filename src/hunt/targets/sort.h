@@ -107,6 +107,8 @@ struct TargetSort {
   std::string (*message_in)(const std::string& log) = telling_line;
   // A failure whose message holds one of these is a limit that the compiler states, however it ends.
   std::vector<std::string_view> stated_limits;
+  // What the reader of its output says of code that is ill-formed, and never of a feature that the reader lacks.
+  std::vector<std::string_view> signs_of_bad_output;
 
   // For a target that needs more than its row.
   TargetMaker* make = make_compiler;

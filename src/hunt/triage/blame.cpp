@@ -7,7 +7,8 @@ namespace morph::hunt {
 // A crash or wrong result may only be the echo of an earlier pass's invalid output, so any failure counts.
 Blame first_failing_pass(const Probe& probe, const Words& module, Blame whole) {
   const Flags passes = probe.target().passes(whole.flags);
-  if (passes.empty()) return whole;
+  // No single pass need cope with a shader from before legalisation.
+  if (passes.empty() || probe.original().validator.before_hlsl_legalization) return whole;
   Blame blame{passes, passes == whole.flags ? whole.seen : probe.test(module, passes)};
   if (!blame.seen.is_failure()) return whole;
   for (Bisection search(passes.size()); !search.is_done();) {

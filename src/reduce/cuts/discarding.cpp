@@ -1,5 +1,7 @@
 // Cuts that only take instructions away.
 
+#include <algorithm>
+
 #include "ir/opcodes.h"
 #include "reduce/cuts/cuts.h"
 
@@ -49,12 +51,23 @@ Cuts list_instructions(const Scene& scene) {
   });
 }
 
+bool is_array_of_descriptors(Inst inst) {
+  return inst.is(spv::OpVariable) && inst.type().pointee().is(spv::OpTypeArray, spv::OpTypeRuntimeArray) &&
+         (inst[0] == spv::StorageClassUniformConstant || inst[0] == spv::StorageClassUniform ||
+          inst[0] == spv::StorageClassStorageBuffer);
+}
+
 // Without one of these a module can be valid, and run in the interpreter, and yet let a driver do anything.
 bool keeps_result_defined(Inst inst) {
-  if (inst.is(spv::OpCapability)) return enumerant_name("Capability", inst[0]).find("Indexing") != std::string::npos;
+  if (inst.is(spv::OpCapability)) {
+    return enumerant_name("Capability", inst[0]).find("Indexing") != std::string::npos &&
+           std::ranges::any_of(inst.module().section(Section::Globals), is_array_of_descriptors);
+  }
   if (inst.is(spv::OpExecutionMode, spv::OpExecutionModeId)) {
-    // The validator asks for this one wherever it matters.
-    return inst[1] != spv::ExecutionModeDepthReplacing;
+    const bool is_float_control =
+        inst[1] >= spv::ExecutionModeDenormPreserve && inst[1] <= spv::ExecutionModeRoundingModeRTZ;
+    // The interpreter widens its bounds without the one, and the validator asks for the other wherever it matters.
+    return !is_float_control && inst[1] != spv::ExecutionModeDepthReplacing;
   }
   if (!inst.is(spv::OpDecorate, spv::OpMemberDecorate)) return false;
   const Word which = inst[inst.is(spv::OpDecorate) ? 1 : 2];

@@ -24,7 +24,9 @@ bool is_local_variable(Inst inst) { return inst.is(spv::OpVariable) && inst.bloc
 
 Cuts list_far_pointers(const Scene& scene) {
   return cuts_where(instructions_of(scene.module), [](Inst inst) {
-    return inst.type().is_pointer() && is_value(inst) && !is_local_variable(inst) && sole_accessor_of(inst);
+    // Vulkan has no local images or samplers, though the validator takes them.
+    return inst.type().is_pointer() && inst.type().storage_class() != spv::StorageClassUniformConstant &&
+           is_value(inst) && !is_local_variable(inst) && sole_accessor_of(inst);
   });
 }
 

@@ -55,6 +55,18 @@ TEST_F(Translators, MaySplitSamplersAndMoveWhatFollows) {
   EXPECT_EQ(verdict(combined, hunt::replaced(split, "+ u;", "* u;")), Verdict::WrongResult);
 }
 
+TEST_F(Translators, IllFormedGlslIsAFindingEvenForAnOriginalButAMissingFeatureIsNot) {
+  const hunt::Shader shader = compiled("input.frag", "void main() { colour = vec4(1); }", "vulkan1.0");
+  const auto verdict_on = [&](const std::string& glsl) {
+    const Path cross = script("spirv-cross", fmt::format("printf '#version 450\\n{}\\n' >\"$3\"", glsl));
+    const auto target =
+        hunt::make_target(hunt::parse_target("spirv-cross=" + cross.string(), {}), scratch.path(), never);
+    return hunt::run_original(*target, shader).observation.verdict;
+  };
+  EXPECT_EQ(verdict_on("void main() { int x = 1.5; }"), Verdict::InvalidOutput);
+  EXPECT_EQ(verdict_on("#extension GL_EXT_made_up : require\\nvoid main() {}"), Verdict::None);
+}
+
 TEST_F(Translators, MayNotSwapBindingsInPlace) {
   const auto with = [](int first, int second) {
     return fmt::format(

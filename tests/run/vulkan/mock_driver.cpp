@@ -11,6 +11,7 @@
 #include <unistd.h>
 #include <vulkan/vulkan_core.h>
 
+#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <fstream>
@@ -106,6 +107,10 @@ VkResult CreateComputePipelines(VkDevice device, VkPipelineCache cache, uint32_t
                                 VkPipeline* pipelines) {
   *pipelines = VK_NULL_HANDLE;
   if (has_fault("compile-required")) return VK_PIPELINE_COMPILE_REQUIRED;
+  if (has_fault("catches-panic")) {
+    std::fputs("thread 'a' panicked at src/from_nir.rs:7:9:\nUnsupported ALU instruction\n", stderr);
+    return VK_ERROR_UNKNOWN;
+  }
   if (has_fault("null-pipeline")) return VK_SUCCESS;
   return REAL(CreateComputePipelines)(device, cache, count, infos, allocator, pipelines);
 }

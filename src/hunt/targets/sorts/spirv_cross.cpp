@@ -64,17 +64,20 @@ std::string cross_message(const std::string& log) {
 }  // namespace
 
 const TargetSort& sorts::spirv_cross() {
-  static const TargetSort sort{.name = "spirv-cross",
-                               .version_arguments = {"--revision"},
-                               .pipelines = {{3, {"-V", "--version", "460", "--no-es"}},
-                                             {1, {"--hlsl", "--shader-model", "62"}},
-                                             {1, {"--msl", "--msl-version", "20300"}}},
-                               .route = cross_route,
-                               .keeps_form = true,
-                               .message_in = cross_message,
-                               // An exception is how it says that the language cannot express something.
-                               .stated_limits = {"SPIRV-Cross threw an exception", "CompilerError"},
-                               .make = make_as<SpirvCross>};
+  static const TargetSort sort{
+      .name = "spirv-cross",
+      .version_arguments = {"--revision"},
+      .pipelines = {{3, {"-V", "--version", "460", "--no-es"}},
+                    {1, {"--hlsl", "--shader-model", "62"}},
+                    {1, {"--msl", "--msl-version", "20300"}}},
+      .route = cross_route,
+      .keeps_form = true,
+      .message_in = cross_message,
+      // An exception is how it says that the language cannot express something.
+      .stated_limits = {"SPIRV-Cross threw an exception", "CompilerError"},
+      .signs_of_bad_output = {"cannot convert from", "wrong operand types", "only allowed in loops",
+                              "no matching overloaded function", "' : undeclared identifier"},
+      .make = make_as<SpirvCross>};
   return sort;
 }
 

@@ -54,7 +54,29 @@ constexpr std::array kSafePasses = {"--ccp",
                                     "--vector-dce",
                                     "--wrap-opkill"};
 constexpr const char* kLegaliseFlag = "--legalize-hlsl";
-// The one documented precondition among them.
+// The help does not list them. These are the ones that change a shader that is legal already.
+constexpr std::array kLegalisingPasses = {"--wrap-opkill",
+                                          "--eliminate-dead-branches",
+                                          "--merge-return",
+                                          "--inline-entry-points-exhaustive",
+                                          "--eliminate-dead-functions",
+                                          "--private-to-local",
+                                          "--eliminate-local-single-block",
+                                          "--eliminate-local-single-store",
+                                          "--eliminate-dead-code-aggressive",
+                                          "--scalar-replacement=0",
+                                          "--ssa-rewrite",
+                                          "--combine-access-chains",
+                                          "--ccp",
+                                          "--loop-unroll",
+                                          "--eliminate-dead-branches",
+                                          "--simplify-instructions",
+                                          "--copy-propagate-arrays",
+                                          "--vector-dce",
+                                          "--eliminate-dead-inserts",
+                                          "--reduce-load-size",
+                                          "--eliminate-dead-code-aggressive"};
+// The one documented precondition among the passes.
 constexpr const char* kMergeReturn = "--merge-return";
 constexpr const char* kBeforeMergeReturn = "--eliminate-dead-branches";
 
@@ -85,8 +107,9 @@ class SpirvOpt : public Compiler {
       : Compiler(spec, scratch, cancel) {
     const std::string& help = Compiler::help();
     for (const char* level : {"-O", "-Os"}) levels_[level] = passes_in_help(help, level);
-    std::ranges::copy_if(kSafePasses, std::back_inserter(known_passes_),
-                         [&](const char* flag) { return help.find(pass_name(flag)) != std::string::npos; });
+    const auto is_known = [&](const char* flag) { return help.find(pass_name(flag)) != std::string::npos; };
+    std::ranges::copy_if(kSafePasses, std::back_inserter(known_passes_), is_known);
+    std::ranges::copy_if(kLegalisingPasses, std::back_inserter(levels_[kLegaliseFlag]), is_known);
     features_ = features_in_help(help);
     const Path beside = Path(spec.location).replace_filename("spirv-val");
     if (beside.has_parent_path() && std::filesystem::exists(beside)) own_validator_ = beside;

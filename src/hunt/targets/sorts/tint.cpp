@@ -62,7 +62,8 @@ const TargetSort& sorts::tint() {
                         "integer division by zero is invalid", "clamp called with 'low' (",
                         "'offset' + 'count' must be less than", "cannot be represented as '",
                         "must only be called from uniform control flow",
-                        "must only be called from subgroup uniform control flow", "invalid aliased pointer argument"}};
+                        "must only be called from subgroup uniform control flow", "invalid aliased pointer argument"},
+      .signs_of_bad_output = {"constructor has too few inputs"}};
   return sort;
 }
 
