@@ -8,7 +8,6 @@ namespace {
 
 // None of this depends on a bug being present in an installed tool.
 TEST(ListedBugs, EachIsValidDefinedAndDescribed) {
-  const std::string page = read_file(source_folder() / "docs" / "bugs.md", kMaxTextBytes);
   const std::vector<Path> folders = hunt::reproducers_in(source_folder() / "bugs");
   ASSERT_FALSE(folders.empty());
   EXPECT_EQ(std::ssize(folders), std::distance(std::filesystem::directory_iterator(source_folder() / "bugs"), {}));
@@ -16,10 +15,21 @@ TEST(ListedBugs, EachIsValidDefinedAndDescribed) {
     SCOPED_TRACE(folder);
     const hunt::Finding finding = hunt::read_reproducer(folder);
     const hunt::Shader shader = hunt::read_reproducer_shader(folder);
-    EXPECT_TRUE(shader.original.validator.is_vulkan());
-    EXPECT_EQ(shader.unjudged_because, "");
-    EXPECT_TRUE(contains(page, "(../bugs/" + finding.name + "/module.spvasm)"));
+    EXPECT_NE(shader.original.validator.is_vulkan(), finding.target.takes_only_kernels());
+    const bool is_wrong_result = finding.verdict == hunt::Verdict::WrongResult;
+    EXPECT_TRUE(!is_wrong_result || shader.is_judged()) << shader.unjudged_because;
+    const std::string description = "\n" + read_file(folder / "bug.txt", kMaxTextBytes);
+    for (const char* key : {"\nTitle: ", "\nVersion: ", "\nSymptom: ", "\nRule: ", "\nCause: "}) {
+      EXPECT_TRUE(contains(description, key)) << key;
+    }
+    EXPECT_TRUE(!is_wrong_result || contains(description, "\nUpstream: "));
   }
+}
+
+TEST(ListedBugs, ThePageIsCurrent) {
+  EXPECT_EQ(run::run_process({source_folder() / "tools" / "list-bugs"}, {}).out,
+            read_file(source_folder() / "docs" / "bugs.md", kMaxTextBytes))
+      << "run ./dev docs";
 }
 
 class Reproducers : public Hunt {
