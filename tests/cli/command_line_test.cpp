@@ -1,5 +1,6 @@
 // Runs the program as a user does.
 
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>

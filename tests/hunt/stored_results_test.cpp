@@ -53,5 +53,11 @@ TEST(StoredResults, WithReducedModulesKnownBugsAndReproducersOpenWhole) {
   EXPECT_TRUE(hunt::read_reproducer_shader(kept.folder).original.validator.is_vulkan());
 }
 
+TEST(StoredReproducers, OneFromTheFirstReleaseOpens) {
+  const Path folder = source_folder() / "tests/stored/0.1.0/reproducer";
+  EXPECT_EQ(hunt::read_reproducer(folder).target.name, "vulkan-lvp");
+  EXPECT_TRUE(hunt::read_reproducer_shader(folder).is_judged());
+}
+
 }  // namespace
 }  // namespace morph::test

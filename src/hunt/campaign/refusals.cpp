@@ -20,7 +20,7 @@ bool is_refused(Target& target, const Trial& trial, const Flags& flags, const Wo
 
 }  // namespace
 
-Flags Refusals::flags_for(const Target& target, const Shader& shader, Flags drawn) const {
+Flags Refusals::flags_for(const Target& target, const Shader& shader, const Flags& drawn) const {
   const std::scoped_lock lock(mutex_);
   return refused_originals_.contains({shader.original.name, drawn}) ? target.usual_flags() : drawn;
 }

@@ -14,7 +14,7 @@ namespace morph::hunt {
 class Refusals {
  public:
   // The usual flags in place of drawn ones with which the target has refused this original.
-  Flags flags_for(const Target& target, const Shader& shader, Flags drawn) const;
+  Flags flags_for(const Target& target, const Shader& shader, const Flags& drawn) const;
   std::vector<std::string> avoided_kinds(const Target& target, const Flags& flags, Random& random) const;
 
   // `proposers` has, for each step, the index of the kind that proposed it. A refusal costs a few more tests.

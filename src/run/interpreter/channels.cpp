@@ -115,7 +115,7 @@ std::optional<Range> range_in_channel(ChannelKind kind, uint32_t width, const Ce
     if (most > 0x1p15) return std::nullopt;
     const double unit = std::ldexp(most, 5 - static_cast<int>(std::min(width, 15U))) + 0x1p-14;
     range.low = real.low() - unit;
-    range.high = std::max(real.high(), width < 16 ? 0 : -kUnbounded) + unit;
+    range.high = (width < 16 ? std::max(real.high(), 0.0) : real.high()) + unit;
   }
   return range;
 }

@@ -64,7 +64,7 @@ void meet_for_access(const Op& op, Group group) {
     const Invocation& first = *group[at - at % holders];
     const auto agrees = [&](uint32_t cell) { return group[at]->cells[cell].bits == first.cells[cell].bits; };
     const bool is_whole =
-        group.size() % holders == 0 && group[at]->lane == first.lane / holders * holders + at % holders;
+        group.size() % holders == 0 && group[at]->lane == first.lane - first.lane % holders + at % holders;
     if (!is_whole || !agrees(op.a) || !agrees(op.b)) {
       machine.stop(Cause::NonUniform, op.origin,
                    "a cooperative matrix that part of its scope lacks or finds elsewhere");

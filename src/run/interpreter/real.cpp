@@ -91,7 +91,8 @@ double inherited_error(RealFunction function, const Real& a) {
   if (a.error == 0 || a.error == kUnbounded) return a.error;
   const double below = std::abs(function(a.value) - function(a.low()));
   const double above = std::abs(function(a.high()) - function(a.value));
-  return std::isnan(below + above) ? kUnbounded : std::max(below, above);
+  if (std::isnan(below + above)) return kUnbounded;
+  return std::max(below, above);
 }
 
 }  // namespace

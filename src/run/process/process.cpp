@@ -52,7 +52,7 @@ std::vector<char*> c_strings(const std::vector<std::string>& strings) {
   return pointers;
 }
 
-struct Launch {
+struct Start {
   std::vector<char*> argv;
   std::vector<char*> environment;
   std::array<int, 3> streams;
@@ -61,15 +61,15 @@ struct Launch {
 };
 
 // Runs in the parent's memory, so it only makes system calls.
-[[noreturn, gnu::noinline]] void become_command(Launch& launch) {
+[[noreturn, gnu::noinline]] void become_command(Start& start) {
   setpgid(0, 0);
   // When the last writer of this pipe goes, however it goes, the kernel sends SIGKILL to the whole group.
-  fcntl(launch.lifeline, F_SETOWN, -getpid());
-  fcntl(launch.lifeline, F_SETSIG, SIGKILL);
-  fcntl(launch.lifeline, F_SETFL, O_ASYNC);
-  fcntl(launch.lifeline, F_SETFD, 0);
-  for (size_t stream = 0; stream < launch.streams.size(); ++stream) {
-    dup2(launch.streams[stream], static_cast<int>(stream));
+  fcntl(start.lifeline, F_SETOWN, -getpid());
+  fcntl(start.lifeline, F_SETSIG, SIGKILL);
+  fcntl(start.lifeline, F_SETFL, O_ASYNC);
+  fcntl(start.lifeline, F_SETFD, 0);
+  for (size_t stream = 0; stream < start.streams.size(); ++stream) {
+    dup2(start.streams[stream], static_cast<int>(stream));
   }
   const rlimit no_core_dumps{};
   setrlimit(RLIMIT_CORE, &no_core_dumps);
@@ -77,20 +77,20 @@ struct Launch {
   sigset_t none;
   sigemptyset(&none);
   sigprocmask(SIG_SETMASK, &none, nullptr);
-  execvpe(launch.argv[0], launch.argv.data(), launch.environment.data());
-  launch.error = errno;
+  execvpe(start.argv[0], start.argv.data(), start.environment.data());
+  start.error = errno;
   _exit(127);
 }
 
 // Unlike fork, vfork costs the same however much memory we hold. posix_spawn cannot arm the lifeline.
-[[gnu::noinline]] int start_command(Launch& launch) {
+[[gnu::noinline]] int start_command(Start& start) {
   sigset_t all;
   sigset_t before;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &before);
   const int pid = vfork();
-  if (pid == 0) become_command(launch);
-  if (pid < 0) launch.error = errno;
+  if (pid == 0) become_command(start);
+  if (pid < 0) start.error = errno;
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
   return pid;
 }
@@ -158,12 +158,12 @@ Process::Process(const std::vector<std::string>& argv, const Environment& enviro
   Pipe err = open_pipe();
   Pipe lifeline = open_pipe();
   const std::vector<std::string> entries = environment_with(environment);
-  Launch launch{
+  Start start{
       c_strings(argv), c_strings(entries), {input.get(), out.write.get(), err.write.get()}, lifeline.read.get()};
-  const int pid = start_command(launch);
-  if (launch.error != 0) {
+  const int pid = start_command(start);
+  if (start.error != 0) {
     if (pid > 0) waitpid(pid, nullptr, 0);
-    fail("{}: cannot run: {}", argv[0], std::generic_category().message(launch.error));
+    fail("{}: cannot run: {}", argv[0], std::generic_category().message(start.error));
   }
   pid_ = pid;
   ended_ = FileDescriptor(static_cast<int>(syscall(SYS_pidfd_open, pid, 0)));

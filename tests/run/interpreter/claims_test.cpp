@@ -1,6 +1,6 @@
 #include "run/interpreter/small_shader.h"
 
-namespace morph::run::test {
+namespace morph::run::semantics {
 namespace {
 
 // Block 10 is never entered, and block 11 is. %22 and %23 agree in the first invocation alone.
@@ -57,4 +57,4 @@ TEST(Claims, UndefinedValuesAndDeletedIdsAreNotCompared) {
 }
 
 }  // namespace
-}  // namespace morph::run::test
+}  // namespace morph::run::semantics

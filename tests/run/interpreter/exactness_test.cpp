@@ -1,7 +1,7 @@
 #include "run/interpreter/small_shader.h"
 #include "spirv/tools.h"
 
-namespace morph::run::test {
+namespace morph::run::semantics {
 namespace {
 
 // Stores the float %r.
@@ -127,4 +127,4 @@ TEST(Exactness, OnlyAFineDerivativeIsExactWhereTheRowsDiffer) {
 }
 
 }  // namespace
-}  // namespace morph::run::test
+}  // namespace morph::run::semantics

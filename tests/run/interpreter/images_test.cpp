@@ -4,7 +4,7 @@
 #include "run/images/texel.h"
 #include "run/interpreter/small_shader.h"
 
-namespace morph::run::test {
+namespace morph::run::semantics {
 namespace {
 
 constexpr Slot kPicture = {0, 1};
@@ -92,4 +92,4 @@ TEST(Images, WritesToOneTexelRace) {
 }
 
 }  // namespace
-}  // namespace morph::run::test
+}  // namespace morph::run::semantics

@@ -7,7 +7,7 @@
 #include "spirv/module_file.h"
 #include "support/places.h"
 
-namespace morph::run::test {
+namespace morph::run::semantics {
 namespace {
 
 TEST(Interpreter, EveryBundledShaderIsDefinedAndExact) {
@@ -215,4 +215,4 @@ TEST(Interpreter, ADemotedInvocationHelpsButLeavesZeros) {
 }
 
 }  // namespace
-}  // namespace morph::run::test
+}  // namespace morph::run::semantics

@@ -8,7 +8,7 @@
 #include "run/comparison/compare.h"
 #include "spirv/tools.h"
 
-namespace morph::run::test {
+namespace morph::run::semantics {
 namespace {
 
 constexpr std::string_view kFrame = R"(; Version: 1.3
@@ -160,4 +160,4 @@ testing::AssertionResult stops_with(const Outcome& outcome, Status status, std::
   return testing::AssertionFailure() << describe(outcome);
 }
 
-}  // namespace morph::run::test
+}  // namespace morph::run::semantics

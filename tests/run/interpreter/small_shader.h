@@ -7,7 +7,7 @@
 
 #include "run/interpreter/interpreter.h"
 
-namespace morph::run::test {
+namespace morph::run::semantics {
 
 // A shader made of a few lines of assembly and a common frame. The frame declares the types %bool, %uint, %int, %float,
 // %v2 and %v4, the constants %u0 to %u4, %u32, %minus1, %f0 to %f3, %half, %tenth and %true, and the import %glsl.
@@ -43,4 +43,4 @@ Words exact_words(const Outcome& outcome, size_t count);
 
 testing::AssertionResult stops_with(const Outcome& outcome, Status status, std::string_view reason_part);
 
-}  // namespace morph::run::test
+}  // namespace morph::run::semantics

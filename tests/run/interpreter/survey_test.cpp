@@ -2,7 +2,7 @@
 
 #include "run/interpreter/small_shader.h"
 
-namespace morph::run::test {
+namespace morph::run::semantics {
 namespace {
 
 using FixedBits = std::map<Id, uint64_t>;
@@ -83,4 +83,4 @@ TEST(Survey, KnowsNothingIfAHelperInvocationCouldDiffer) {
 }
 
 }  // namespace
-}  // namespace morph::run::test
+}  // namespace morph::run::semantics

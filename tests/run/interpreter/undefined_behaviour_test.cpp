@@ -1,6 +1,6 @@
 #include "run/interpreter/small_shader.h"
 
-namespace morph::run::test {
+namespace morph::run::semantics {
 namespace {
 
 testing::AssertionResult is_undefined(const SmallShader& shader, std::string_view reason_part) {
@@ -199,4 +199,4 @@ TEST(Inconclusive, MissingInputs) {
 }
 
 }  // namespace
-}  // namespace morph::run::test
+}  // namespace morph::run::semantics

@@ -148,44 +148,44 @@ TEST_F(Bounds, LevelsBiasAndGradientsChooseAMipLevel) {
 
 // Stores the float %r under these execution modes and decorations.
 Outcome controlled(const std::string& body, const std::string& annotations) {
-  return test::SmallShader{.body = body + " %p = OpAccessChain %float_pointer %floats %u0 OpStore %p %r",
-                           .globals =
-                               "%big = OpConstant %float 0x1p30 %tiny = OpConstant %float 0x1p-126 "
-                               "%one = OpTypeStruct %float %one_pointer = OpTypePointer StorageBuffer %one "
-                               "%float_pointer = OpTypePointer StorageBuffer %float "
-                               "%floats = OpVariable %one_pointer StorageBuffer",
-                           .annotations = annotations +
-                                          " OpDecorate %one Block OpMemberDecorate %one 0 Offset 0 "
-                                          "OpDecorate %floats DescriptorSet 0 OpDecorate %floats Binding 0"}
+  return semantics::SmallShader{.body = body + " %p = OpAccessChain %float_pointer %floats %u0 OpStore %p %r",
+                                .globals =
+                                    "%big = OpConstant %float 0x1p30 %tiny = OpConstant %float 0x1p-126 "
+                                    "%one = OpTypeStruct %float %one_pointer = OpTypePointer StorageBuffer %one "
+                                    "%float_pointer = OpTypePointer StorageBuffer %float "
+                                    "%floats = OpVariable %one_pointer StorageBuffer",
+                                .annotations = annotations +
+                                               " OpDecorate %one Block OpMemberDecorate %one 0 Offset 0 "
+                                               "OpDecorate %floats DescriptorSet 0 OpDecorate %floats Binding 0"}
       .run();
 }
 
 TEST(FloatControls, NoContractionForbidsRegrouping) {
   const std::string body = "%a = OpFSub %float %big %big %r = OpFAdd %float %a %f1";
-  EXPECT_EQ(test::exact_words(controlled(body, "OpDecorate %a NoContraction OpDecorate %r NoContraction"), 1),
+  EXPECT_EQ(semantics::exact_words(controlled(body, "OpDecorate %a NoContraction OpDecorate %r NoContraction"), 1),
             Words{0x3f800000});
-  EXPECT_EQ(test::certainty_of_word(controlled(body, ""), 0), Certainty::Inexact);
+  EXPECT_EQ(semantics::certainty_of_word(controlled(body, ""), 0), Certainty::Inexact);
 }
 
 TEST(FloatControls, ARoundingModePinsDownAPreciseResult) {
   const auto in_mode = [](const std::string& mode) {
     return controlled("%r = OpFMul %float %tenth %f3", mode + " OpDecorate %r NoContraction");
   };
-  EXPECT_EQ(test::exact_words(in_mode("OpExecutionMode %main RoundingModeRTE 32"), 1), Words{0x3e99999a});
-  EXPECT_EQ(test::exact_words(in_mode("OpExecutionMode %main RoundingModeRTZ 32"), 1), Words{0x3e999999});
-  EXPECT_EQ(test::certainty_of_word(in_mode(""), 0), Certainty::Inexact);
+  EXPECT_EQ(semantics::exact_words(in_mode("OpExecutionMode %main RoundingModeRTE 32"), 1), Words{0x3e99999a});
+  EXPECT_EQ(semantics::exact_words(in_mode("OpExecutionMode %main RoundingModeRTZ 32"), 1), Words{0x3e999999});
+  EXPECT_EQ(semantics::certainty_of_word(in_mode(""), 0), Certainty::Inexact);
 }
 
 TEST(FloatControls, SignedZerosAndDenormalsAreKeptOnRequest) {
   const std::string negate = "%r = OpFNegate %float %f0";
-  EXPECT_EQ(test::exact_words(controlled(negate, "OpExecutionMode %main SignedZeroInfNanPreserve 32"), 1),
+  EXPECT_EQ(semantics::exact_words(controlled(negate, "OpExecutionMode %main SignedZeroInfNanPreserve 32"), 1),
             Words{0x80000000});
-  EXPECT_EQ(test::certainty_of_word(controlled(negate, ""), 0), Certainty::Inexact);
+  EXPECT_EQ(semantics::certainty_of_word(controlled(negate, ""), 0), Certainty::Inexact);
   const auto halved = [](const std::string& mode) {
     return controlled("%r = OpFMul %float %tiny %half",
                       "OpExecutionMode %main " + mode + " 32 OpDecorate %r NoContraction");
   };
-  EXPECT_EQ(test::exact_words(halved("DenormPreserve"), 1), Words{0x00400000});
+  EXPECT_EQ(semantics::exact_words(halved("DenormPreserve"), 1), Words{0x00400000});
   EXPECT_EQ(halved("DenormFlushToZero").outputs.at(0).ranges.at(0).high, 0);
 }
 

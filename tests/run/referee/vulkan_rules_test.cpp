@@ -79,9 +79,9 @@ TEST_F(VulkanRules, AnImageHasNoBoundsCheck) {
 
 TEST(NoWrap, AnOverflowThatADecorationRulesOutIsUndefined) {
   const auto cause = [](const std::string& operation, const std::string& decoration) {
-    return test::SmallShader{.body = "%r = " + operation + " OpStore %out0 %r",
-                             .globals = "%most = OpConstant %uint 0x7fffffff",
-                             .annotations = "OpDecorate %r " + decoration}
+    return semantics::SmallShader{.body = "%r = " + operation + " OpStore %out0 %r",
+                                  .globals = "%most = OpConstant %uint 0x7fffffff",
+                                  .annotations = "OpDecorate %r " + decoration}
         .run()
         .cause;
   };

@@ -171,7 +171,7 @@ TEST_F(Stages, WhatADriverDoesNotShowIsCountedAsNotCompared) {
   const Comparison comparison = compare(outcome, driven, inputs, Strictness::WithinBounds);
   EXPECT_EQ(comparison.verdict, Comparison::Verdict::Same);
   // Each of 20 vertices has one word at the location, and two in its call.
-  EXPECT_EQ(comparison.coverage.skipped.at(Cause::NotCaptured), 20 * 3 * sizeof(Word));
+  EXPECT_EQ(comparison.coverage.skipped.at(Cause::NotCaptured), sizeof(Word) * 20 * 3);
 }
 
 TEST_F(Stages, APointHasCoordinatesAndAnOffsetMovesAnInterpolant) {

@@ -40,7 +40,7 @@ std::string naga_message(const std::string& log) {
   std::string message = lines.empty() ? "" : lines[0];
   const bool is_parse_error = message.starts_with("Could not parse");
   for (const std::string& line : lines) {
-    const std::string text = line.substr(std::min(line.size(), line.find_first_not_of(" \t")));
+    std::string text = line.substr(std::min(line.size(), line.find_first_not_of(" \t")));
     if (is_parse_error && text.starts_with("error: ")) return text;
     if (line.starts_with('\t')) message = text;
     if (!is_parse_error && text.starts_with("= ")) message = text.substr(2);
