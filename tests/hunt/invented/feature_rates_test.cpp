@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "hunt/invented/inventions.h"
+#include "hunt/results/traits.h"
 #include "spirv/environment.h"
 
 namespace morph::test {
@@ -29,6 +30,22 @@ TEST(FeatureRates, OnlyWhatATargetKeepsRefusingBecomesRare) {
   int fragments = 0;
   for (int draw = 0; draw < 200; ++draw) fragments += rates.draw_stage(random) == Stage::Fragment;
   EXPECT_LT(fragments, 15);
+}
+
+TEST(InventedFeatures, AGapInALayoutNeedsPadding) {
+  std::vector<uint32_t> percents(invent::kFeatures.size(), 100);
+  const auto count_with_gaps = [&] {
+    size_t count = 0;
+    for (uint64_t seed = 0; seed < 30; ++seed) {
+      const invent::Invention invention =
+          invent::invent({.seed = seed, .instructions = 100, .feature_percents = percents});
+      count += static_cast<size_t>(std::ranges::count(hunt::traits_of(invention.words), hunt::kGapInLayout));
+    }
+    return count;
+  };
+  EXPECT_GT(count_with_gaps(), 5U);
+  percents[static_cast<size_t>(Feature::Padding)] = 0;
+  EXPECT_EQ(count_with_gaps(), 0U);
 }
 
 TEST(InventedFeatures, KeepWithinWhatATargetTakes) {

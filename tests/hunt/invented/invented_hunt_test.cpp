@@ -37,6 +37,10 @@ TEST_F(InventedHunt, WithStepsACorrectCompilerGivesNoFinding) {
                                            "60", "--seed", "1", "--allow", "all", "-o", folder});
   EXPECT_TRUE(result.succeeded()) << result.out << result.err;
   EXPECT_FALSE(results().tallies.steps_by_kind.empty());
+  const std::map<std::string, double> seconds = results().tallies.seconds_by_activity;
+  for (const char* busy : {"making tests", "the target", "validating and interpreting"})
+    EXPECT_GT(seconds.at(busy), 0) << busy;
+  EXPECT_EQ(seconds.at("shrinking and reducing"), 0);
 }
 
 }  // namespace

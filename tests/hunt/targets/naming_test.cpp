@@ -2,6 +2,7 @@
 #include "hunt/hunt_fixture.h"
 #include "hunt/targets/locators.h"
 #include "hunt/targets/sort.h"
+#include "hunt/targets/target.h"
 #include "hunt/text/text.h"
 
 namespace morph::test {
@@ -60,6 +61,15 @@ TEST_F(TargetNames, KernelsAndShadersGoToTheTargetsThatTakeThem) {
   const hunt::TargetTally tally = results().tallies.targets.at("llvm-spirv");
   EXPECT_EQ(tally.variants, 6U);
   EXPECT_TRUE(tally.set_aside.empty() && tally.no_verdict.empty());
+}
+
+TEST_F(TargetNames, TheLegalisingPipelineIsBlamedPassByPass) {
+  const std::atomic<bool> never = false;
+  std::vector<hunt::TargetSpec> specs = {hunt::parse_target("spirv-opt", {})};
+  hunt::resolve_targets(specs);
+  const hunt::Flags passes = hunt::make_target(specs[0], scratch.path(), never)->passes({"--legalize-hlsl"});
+  EXPECT_EQ(std::ranges::count(passes, "--ccp"), 1);
+  EXPECT_EQ(std::ranges::count(passes, "--legalize-hlsl"), 0);
 }
 
 TEST_F(TargetNames, EachTranslatorsMessageIsItsCause) {
