@@ -76,6 +76,8 @@ TEST_F(TargetNames, EachTranslatorsMessageIsItsCause) {
   EXPECT_EQ(hunt::sorts::naga().message_in("Function [1] 'f' is invalid: \n\tExpression [2] is invalid\n\tThe cause\n"
                                            "Generating SPIR-V output requires validation to succeed\n"),
             "The cause");
+  EXPECT_EQ(hunt::sorts::llvm_spirv().message_in("Fails to verify module: Bad operands!\n  %6 = shl i8 %5, i32 1\n"),
+            "Fails to verify module: Bad operands!");
   EXPECT_EQ(
       hunt::sorts::tint().message_in("a.cc:78 internal compiler error: \n==\n== IR validation failed before x:\n==\n"
                                      ":5:3 error: load: no overload for 'f(i32)'\n"),
