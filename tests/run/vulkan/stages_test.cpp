@@ -31,10 +31,12 @@ class DriverStages : public Stages {
     if (!runner_.device().runs) GTEST_SKIP() << "the driver only compiles";
   }
 
-  // The loader passes over the layer where it is missing.
+  // Only with a layer that VK_LAYER_PATH names: Debian 12's is older than the driver, and rejects what it does not
+  // know.
   static Driver validated_driver() {
     Driver driver = default_driver();
-    driver.environment["VK_INSTANCE_LAYERS"] = "VK_LAYER_KHRONOS_validation";
+    if (std::getenv("VK_LAYER_PATH") != nullptr)
+      driver.environment["VK_INSTANCE_LAYERS"] = "VK_LAYER_KHRONOS_validation";
     return driver;
   }
 
