@@ -85,7 +85,7 @@ Comparison judge_variant(const State& variant, const Inputs& inputs, const Outco
     return {.verdict = Comparison::Verdict::Different, .detail = describe(actual)};
   }
   // What an inexact branch leaves open depends on the code around it, which steps are free to change.
-  // The interpreter also loses track where a step takes a float's bits apart on its way to a branch.
+  // The interpreter also loses track where a step takes a float's bits apart on its way to a branch or a select.
   const bool is_open = expected.trace.has_open_flow || actual.trace.has_flow_on_bits;
   return compare(expected, actual, inputs, is_open ? Strictness::DefinedBytes : Strictness::AsCertain);
 }

@@ -28,6 +28,8 @@ const Op* select_cells(const Op& op, Invocation& self) {
     if (op.d != 0 && is_inexact(condition.mark) && !is_no_choice && !is_undefined(chosen.mark)) {
       result = decided(Real(chosen, op.width), Real(other, op.width), condition.mark).cell(op.origin);
       result.bits = chosen.bits;
+      // The wider bounds no longer show their cause.
+      self.machine.trace.has_flow_on_bits |= cause_of(condition.mark) == Cause::Bits;
     }
     self.cells[op.result + index] = result;
   }

@@ -126,5 +126,16 @@ TEST_F(Referee, AVariantMayTakeAFloatApartOnItsWayToABranch) {
   EXPECT_EQ(judge_variant(variant.state, inputs, interpret(original, inputs)).verdict, Comparison::Verdict::Same);
 }
 
+TEST_F(Referee, AVariantMayTakeAFloatApartOnItsWayToASelect) {
+  const auto selecting_on = [](const std::string& value) {
+    return compute("float x = f[me] * 0.1; uint bits = floatBitsToUint(x); f[me] = " + value + " > 9.0 ? 1.0 : 2.0;");
+  };
+  const Module original = selecting_on("x");
+  const Inputs inputs = make_inputs(original);
+  const Original variant =
+      make_original("variant", selecting_on("uintBitsToFloat(bits & 0xffffu | bits & ~0xffffu)").words());
+  EXPECT_EQ(judge_variant(variant.state, inputs, interpret(original, inputs)).verdict, Comparison::Verdict::Same);
+}
+
 }  // namespace
 }  // namespace morph::run
