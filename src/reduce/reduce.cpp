@@ -9,6 +9,7 @@
 #include "reduce/cuts/cuts.h"
 #include "reduce/renumber.h"
 #include "run/comparison/compare.h"
+#include "run/inputs/make_inputs.h"
 #include "run/interpreter/interpreter.h"
 #include "run/run_facts.h"
 
@@ -61,6 +62,16 @@ struct Candidate {
   uint64_t key() const { return key_of_module(module) + inputs_key; }
 };
 
+// A cut can give an array the length of a huge default, and its inputs could then not be read back.
+bool is_within_input_limits(const Module& module, run::Inputs inputs) {
+  try {
+    run::complete_inputs(module, {}, inputs);
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
 class Reducer {
  public:
   Reducer(Case start, const CaseTest& test, const ReduceOptions& options)
@@ -101,8 +112,10 @@ class Reducer {
   bool is_admissible(const Candidate& candidate) {
     const auto [known, is_new] = admissible_.emplace(candidate.key(), false);
     if (!is_new || validation_error(candidate.module, options_.validator)) return known->second;
-    known->second = !runs() || run::interpret(Module(candidate.module), *candidate.inputs, {.fuel = fuel_}).status ==
-                                   run::Status::Result;
+    if (!runs()) return known->second = true;
+    const Module module(candidate.module);
+    known->second = run::interpret(module, *candidate.inputs, {.fuel = fuel_}).status == run::Status::Result &&
+                    is_within_input_limits(module, *candidate.inputs);
     return known->second;
   }
 

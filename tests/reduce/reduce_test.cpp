@@ -110,6 +110,31 @@ TEST(Reduce, KeepsEveryCandidateDefinedAndCutsTheInputs) {
   EXPECT_LT(bytes.size(), inputs.buffers.at(slot).size());
 }
 
+TEST(Reduce, LeavesASpecialisedLengthWhoseDefaultIsPastTheLimitOnInputs) {
+  const Words module = assemble(R"(; Version: 1.3
+      OpCapability Shader OpMemoryModel Logical GLSL450
+      OpEntryPoint GLCompute %main "main" OpExecutionMode %main LocalSize 1 1 1
+      OpDecorate %length SpecId 0 OpDecorate %words ArrayStride 4 OpDecorate %block Block
+      OpMemberDecorate %block 0 Offset 0 OpDecorate %buffer DescriptorSet 0 OpDecorate %buffer Binding 0
+      %void = OpTypeVoid %action = OpTypeFunction %void %uint = OpTypeInt 32 0
+      %zero = OpConstant %uint 0 %length = OpSpecConstant %uint 268435457
+      %words = OpTypeArray %uint %length %block = OpTypeStruct %words
+      %to_block = OpTypePointer StorageBuffer %block %to_word = OpTypePointer StorageBuffer %uint
+      %buffer = OpVariable %to_block StorageBuffer
+      %main = OpFunction %void None %action %start = OpLabel
+      %first = OpAccessChain %to_word %buffer %zero %zero OpStore %first %zero OpReturn OpFunctionEnd)",
+                                "");
+  run::Inputs inputs;
+  inputs.specialisations[0] = 4;
+  run::complete_inputs(Module(module), {}, inputs);
+  const auto stores_in_array = [](const Words& candidate, const run::Inputs& /*inputs*/) {
+    return count_of(candidate, spv::OpStore) != 0 && disassemble(candidate).find("268435457") != std::string::npos &&
+           count_of(candidate, spv::OpTypeArray) != 0 && disassemble(candidate).find("Binding") != std::string::npos;
+  };
+  Case best = reduce({module, inputs}, stores_in_array, {.running = Running::OnFewerInputs}).best;
+  EXPECT_NO_THROW(run::complete_inputs(Module(best.module), {}, best.inputs));
+}
+
 TEST(Reduce, RefusesToKeepDefinedWhatIsNot) {
   const Words spins_on_nothing = assemble(R"(OpCapability Shader
       OpMemoryModel Logical GLSL450

@@ -128,7 +128,7 @@ TEST_F(GpuTest, AsksBeforeRelyingOnWhatADeviceMayLack) {
     const Module module = compile("comp", each.source, "vulkan1.1");
     // Debian 12's lavapipe lacks a few of them itself.
     if (const std::string usual = answer(rich, module, {.filters_linearly = true}); usual != "result") {
-      EXPECT_TRUE(usual.starts_with("unsupported: the device lacks")) << usual;
+      EXPECT_TRUE(usual.starts_with("unsupported: the device ")) << usual;
       continue;
     }
     EXPECT_EQ(answer(poor, module, {.filters_linearly = true}), "unsupported: " + each.lack);

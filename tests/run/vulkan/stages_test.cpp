@@ -207,6 +207,7 @@ TEST_F(DriverStages, WorkgroupBlocks) {
 }
 
 TEST_F(DriverStages, ComputeDerivatives) {
+  if (runner_.device().vulkan_version < "1.4") GTEST_SKIP() << "Debian 12's glslang and lavapipe lack the extension";
   expect_agreement("comp", R"(#extension GL_KHR_compute_shader_derivatives : require
     layout(local_size_x = 2, local_size_y = 2, derivative_group_quadsKHR) in;
     layout(binding = 0) buffer Data { float slopes[4]; };
