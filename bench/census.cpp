@@ -7,15 +7,17 @@
 
 namespace morph::bench {
 
+// One symptom can come from several passes, so it is traced to its pass up to this many times.
+constexpr uint32_t kTraces = 12;
+
 std::string failure_name(const hunt::Symptom& symptom, const std::string& pass) {
   return fmt::format("{} in {}: {}", verdict_name(symptom.verdict), pass.empty() ? "no pass" : pass,
                      hunt::replaced(symptom.signature, "\n", " "));
 }
 
-Census::Census(const Setting& setting, const hunt::Flags& flags, uint32_t traces)
-    : traces_(traces), scratch_(setting.scratch) {
+Census::Census(const Setting& setting) : scratch_(setting.scratch) {
   std::vector<hunt::TargetSpec> specs = {hunt::parse_target("spirv-opt", {})};
-  if (!flags.empty()) specs[0].flags = {flags};
+  specs[0].flags = {{"-O"}};
   hunt::resolve_targets(specs);
   target_ = make_target(specs[0], scratch_.path(), never_cancelled_);
   for (const Path& path : setting.shaders) {
@@ -30,11 +32,11 @@ Census::Census(const Setting& setting, const hunt::Flags& flags, uint32_t traces
 
 double Census::seconds() const { return cpu_time().total() - uncounted_seconds_; }
 
-hunt::Observation Census::test(size_t shader, const Words& variant, Random& random) {
+void Census::test(size_t shader, const Words& variant, Random& random) {
   ++variants_;
   const hunt::Trial trial{&shaders_[shader], target_->draw_flags(random, {}), baselines_[shader]};
-  hunt::Observation seen = target_->test(variant, trial);
-  if (!seen.is_failure() || seen.is_exhaustion() || ++times_blamed_[failure_name(seen, "")] > traces_) return seen;
+  const hunt::Observation seen = target_->test(variant, trial);
+  if (!seen.is_failure() || seen.is_exhaustion() || ++times_blamed_[failure_name(seen, "")] > kTraces) return;
   const double before = cpu_time().total();
   const hunt::Probe probe(*target_, trial);
   if (probe.soundness(variant, seen).verdict == hunt::Verdict::Fine) {
@@ -42,7 +44,6 @@ hunt::Observation Census::test(size_t shader, const Words& variant, Random& rand
     if (!blame.seen.is_exhaustion()) failures_.insert(failure_name(blame.seen, blame.pass));
   }
   uncounted_seconds_ += cpu_time().total() - before;
-  return seen;
 }
 
 void Side::add(const Count& count) {

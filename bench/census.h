@@ -13,26 +13,22 @@ using Failures = std::set<std::string>;
 
 std::string failure_name(const hunt::Symptom& symptom, const std::string& pass);
 
-// The benchmark's originals on one spirv-opt, with the distinct failures that their variants have shown so far.
+// The benchmark's originals on `spirv-opt -O`, with the distinct failures that their variants have shown so far.
 class Census {
  public:
-  // With no flags, each variant gets -O, -Os or random passes. One symptom can come from several passes, so it is
-  // traced to its pass up to `traces` times.
-  Census(const Setting& setting, const hunt::Flags& flags, uint32_t traces);
+  explicit Census(const Setting& setting);
 
   // Those that the target gets right.
   const std::vector<hunt::Shader>& shaders() const { return shaders_; }
-  hunt::Target& target() { return *target_; }
   const Failures& failures() const { return failures_; }
   uint64_t variants() const { return variants_; }
   // CPU time, with that of child processes, but not that of telling failures apart.
   double seconds() const;
 
   // For a valid variant.
-  hunt::Observation test(size_t shader, const Words& variant, Random& random);
+  void test(size_t shader, const Words& variant, Random& random);
 
  private:
-  uint32_t traces_;
   ScratchFolder scratch_;
   std::atomic<bool> never_cancelled_ = false;
   std::unique_ptr<hunt::Target> target_;

@@ -13,10 +13,9 @@ namespace {
 
 // Its slowest runs take a thousand times its median, and a user's loop would cut them off.
 constexpr double kPeerRunSeconds = 3;
-constexpr uint32_t kTraces = 12;
 
 Count count_with_peer(const Setting& setting, const Path& peer, uint32_t seed) {
-  Census census(setting, {"-O"}, kTraces);
+  Census census(setting);
   Random random(seed);
   const Path output = setting.scratch / "peer.spv";
   while (census.seconds() < setting.seconds) {
@@ -40,12 +39,11 @@ Count count_with_hunt(const Setting& setting, uint32_t seed) {
   write_file(config, R"({"targets": [{"target": "spirv-opt", "flags": [["-O"]]}]})");
   const Path folder = setting.kept / fmt::format("hunt-{}", seed);
   std::filesystem::remove_all(folder);
-  std::vector<std::string> argv = {setting.program,    "hunt",   "--config",           config,   "--donors",
-                                   setting.donor_list, "--seed", std::to_string(seed), "--jobs", "1",
-                                   "--time",           "24h",    "--no-reduce",        "-o",     folder};
-  argv.insert(argv.end(), setting.shaders.begin(), setting.shaders.end());
-  const run::ProcessResult end = run::run_process(argv, {.cpu_seconds = static_cast<double>(setting.seconds)});
-  if (end.end != run::ProcessResult::End::CpuLimit) fail("the hunt ended early: {}: {}", end.describe_end(), end.err);
+  std::vector<std::string> arguments = {
+      "--config",    config, "--donors", setting.donor_list, "--seed", std::to_string(seed), "--jobs", "1",
+      "--no-reduce", "-o",   folder};
+  arguments.insert(arguments.end(), setting.shaders.begin(), setting.shaders.end());
+  hunt_for_cpu_seconds(setting, setting.program, arguments);
   const hunt::Results results = hunt::read_results(folder);
   Count count{results.tallies.variants()};
   for (const hunt::Finding& finding : results.findings) {

@@ -20,6 +20,13 @@ run::ProcessResult must_run(const std::vector<std::string>& argv) {
   return result;
 }
 
+void hunt_for_cpu_seconds(const Setting& setting, const Path& program, const std::vector<std::string>& arguments) {
+  std::vector<std::string> argv = {program, "hunt", "--time", "24h"};
+  argv.insert(argv.end(), arguments.begin(), arguments.end());
+  const run::ProcessResult end = run::run_process(argv, {.cpu_seconds = static_cast<double>(setting.seconds)});
+  if (end.end != run::ProcessResult::End::CpuLimit) fail("the hunt ended early: {}: {}", end.describe_end(), end.err);
+}
+
 std::vector<hunt::TargetSpec> targets_of(const Setting& setting) {
   std::vector<hunt::TargetSpec> specs;
   specs.reserve(setting.targets.size());

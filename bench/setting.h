@@ -54,6 +54,9 @@ CpuTime cpu_time();
 // Those that were named, or else spirv-opt, SPIRV-Cross and the drivers that run shaders, where installed.
 std::vector<hunt::TargetSpec> targets_of(const Setting& setting);
 
+// Stops it after the setting's CPU seconds. Throws Error if it ends before that.
+void hunt_for_cpu_seconds(const Setting& setting, const Path& program, const std::vector<std::string>& arguments);
+
 // Throws Error unless it succeeds.
 run::ProcessResult must_run(const std::vector<std::string>& argv);
 

@@ -80,10 +80,7 @@ class Contest {
     if (std::filesystem::exists(folder)) return hunt::read_results(folder);
     const Path unfinished = folder.string() + ".unfinished";
     std::filesystem::remove_all(unfinished);
-    const run::ProcessResult end = run::run_process(
-        {program, "hunt", "--config", config_, "--seed", std::to_string(seed), "--time", "24h", "-o", unfinished},
-        {.cpu_seconds = static_cast<double>(setting_.seconds)});
-    if (end.end != run::ProcessResult::End::CpuLimit) fail("the hunt ended early: {}: {}", end.describe_end(), end.err);
+    hunt_for_cpu_seconds(setting_, program, {"--config", config_, "--seed", std::to_string(seed), "-o", unfinished});
     std::filesystem::rename(unfinished, folder);
     return hunt::read_results(folder);
   }
