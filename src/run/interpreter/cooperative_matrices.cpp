@@ -88,6 +88,23 @@ const Op* point_at_line(const Op& op, Invocation& self) {
   return &op + 1;
 }
 
+// The pointer in a and the stride in b, which counts units of c bytes, are multiples of d bytes. A store has variant 1.
+const Op* check_placement(const Op& op, Invocation& self) {
+  const uint64_t stride = self.cells[op.b].bits;
+  if (op.variant == 1 && stride == 0) self.machine.stop(Cause::Protocol, op.origin, "a store with a stride of 0");
+  if (offset_of(self.cells[op.a].bits) % op.d != 0 || stride * op.c % op.d != 0) {
+    self.machine.stop(Cause::Protocol, op.origin, "a cooperative matrix that is not aligned");
+  }
+  return &op + 1;
+}
+
+bool points_at_member(Inst pointer) {
+  if (!pointer.is(spv::OpAccessChain, spv::OpInBoundsAccessChain) || pointer.size() < 2) return false;
+  Type container = pointer.def(0).type().pointee();
+  for (uint32_t word = 1; word + 1 < pointer.size(); ++word) container = container.part(pointer.def(word)[0]);
+  return container.is_struct();
+}
+
 // A load or a store, as one access for each row, or for each column.
 class MatrixAccess {
  public:
@@ -101,6 +118,7 @@ class MatrixAccess {
         is_buffer_(space_of(decoder, source_[0]) == Space::Buffer) {
     const std::optional<uint64_t> layout = decoder.known_bits(source_[stores ? 2 : 1]);
     if (layout.value_or(2) > 1 || source_[stores ? 3 : 2] == 0) throw Lacking{"this layout of a cooperative matrix"};
+    if (points_at_member(decoder.module.def(source_[0]))) throw Lacking{"a cooperative matrix outside an array"};
     is_row_major_ = layout == 0;
     stride_ = decoder.cell_of(source_[stores ? 3 : 2]);
     measure_line();
@@ -111,6 +129,15 @@ class MatrixAccess {
     Op& meeting = emit_collective(decoder_, meet_for_access, 0);
     std::tie(meeting.a, meeting.b, meeting.c) = std::tuple(start, stride_, matrix_.spans_workgroup ? 1U : 0U);
     std::vector<Op>& ops = decoder_.program.ops;
+    // Vulkan asks for 16 bytes, or a whole line if that is less. Workgroup memory has no addresses here.
+    const uint32_t alignment = is_buffer_ ? std::clamp(components_.cells * components_.width / 8, 1U, 16U) : 1;
+    ops.push_back({.run = check_placement,
+                   .a = start,
+                   .b = stride_,
+                   .c = unit_,
+                   .d = alignment,
+                   .origin = source_.origin,
+                   .variant = static_cast<uint16_t>(stores_)});
     const size_t guard = ops.size();
     if (stores_) ops.push_back({.run = leave_to_first, .c = matrix_.spans_workgroup ? 1U : 0U});
     for (uint32_t line = 0; line < (is_row_major_ ? matrix_.rows : matrix_.columns); ++line) emit_line(start, line);

@@ -43,8 +43,9 @@ TEST_F(Extensions, AComputeShadersQuadsAreRowsOrSquares) {
 
 TEST_F(Extensions, CooperativeMatricesMultiply) {
   if (op_info("OpCooperativeMatrixMulAddKHR") == nullptr) GTEST_SKIP() << "these tools lack cooperative matrices";
-  const auto run = [](const std::string& change, DeviceChoices device) {
-    const Module module = compile("comp", R"(
+  const auto run =
+      [](const std::string& change, DeviceChoices device) {
+        const Module module = compile("comp", R"(
         #extension GL_KHR_cooperative_matrix : require
         #extension GL_KHR_memory_scope_semantics : require
         #extension GL_EXT_shader_explicit_arithmetic_types : require
@@ -61,16 +62,18 @@ TEST_F(Extensions, CooperativeMatricesMultiply) {
           coopMatLoad(b, given, 0, 1, gl_CooperativeMatrixLayoutColumnMajor);
           coopmat<int, gl_ScopeSubgroup, 2, 2, gl_MatrixUseAccumulator> c = coopmat<int, gl_ScopeSubgroup, 2, 2, gl_MatrixUseAccumulator>(100);
           c = coopMatMulAdd(a, b, c);
-          uint at = 0;)" + change + "coopMatStore(c, n, at, 2, gl_CooperativeMatrixLayoutRowMajor); }",
-                                  "vulkan1.3");
-    return run_plainly(module, {.device = device});
-  };
+          uint at = 0, stride = 2;)" + change + "coopMatStore(c, n, at, stride, gl_CooperativeMatrixLayoutRowMajor); }",
+                                      "vulkan1.3");
+        return run_plainly(module, {.device = device});
+      };
   const Outcome product = run("", {32});
   const Output& n = output_of(product, Output::Sort::Buffer);
   EXPECT_EQ((std::array{word_at(n, 0, 0), word_at(n, 0, 1), word_at(n, 0, 2), word_at(n, 0, 3)}),
             (std::array{130U, 122U, 122U, 127U}));
   EXPECT_EQ(cause_at(product, 0, 3), Cause::None);
   EXPECT_EQ(cause_at(run("c[0] = 1;", {32}), 0, 3), Cause::Device);
+  EXPECT_EQ(run("stride = 0;", {32}).status, Status::UndefinedBehaviour);
+  EXPECT_EQ(run("stride = 1;", {32}).status, Status::UndefinedBehaviour) << "a row has eight bytes";
   EXPECT_EQ(run("at = gl_LocalInvocationIndex & 1;", {32}).cause, Cause::NonUniform);
 }
 
