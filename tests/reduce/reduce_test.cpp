@@ -54,6 +54,12 @@ TEST(Reduce, TakesAnInstructionOutOfItsLoopsCallsAndVariables) {
   EXPECT_FALSE(result.stopped_early);
 }
 
+TEST(Reduce, LeavesAStageAndItsCapabilityOnlyIfTheyAreNeeded) {
+  const Words module = reduced_keeping(bundled("hilbert_index.rcall.spv"), spv::OpIAdd).best.module;
+  EXPECT_EQ(count_of(module, spv::OpExtension), 0U) << disassemble(module);
+  EXPECT_NE(disassemble(module).find("OpCapability Shader"), std::string::npos);
+}
+
 TEST(Reduce, LeavesNoMatrixLayoutOnAMemberThatIsNoLongerAMatrix) {
   const Original original = bundled("nested_scene.vert.spv");
   const auto has_stride = [](const Words& module, const run::Inputs& /*inputs*/) {
@@ -177,6 +183,8 @@ TEST(Reduce, EachReductionGivesAValidAndDifferentCase) {
 #include "reduce/cuts/reductions.def"
 #undef REDUCTION
   };
+  // It fits only a shader that has nothing of its stage left, and has a test of its own.
+  idle.erase("kUsePlainStages");
   const Donors donors = bundled_donors();
   const std::vector<Path> shaders = test::bundled_shaders();
   for (uint64_t seed = 0; seed < shaders.size() && !idle.empty(); ++seed) {

@@ -34,11 +34,21 @@ void use_value_as_run(Draft& draft, Inst value, uint64_t bits) {
       value, found_or_declared(draft.module, opcode, type.id(), type.is_bool() ? Words() : constant_words(type, bits)));
 }
 
+// For a bug that needs a value that the compiler cannot fold, whichever instruction makes it.
+void use_opaque_value_as_run(Draft& draft, Inst value, uint64_t bits) {
+  const Type type = value.type();
+  const spv::Op opcode = !type.is_bool() ? spv::OpSpecConstant
+                         : bits != 0     ? spv::OpSpecConstantTrue
+                                         : spv::OpSpecConstantFalse;
+  draft.replace(value, draft.module.declare(opcode, type.id(), draft.module.bound(),
+                                            type.is_bool() ? Words() : constant_words(type, bits)));
+}
+
 Cuts list_values(const Scene& scene) { return cuts_where(scene.code, is_replaceable); }
 
 void use_constant(Draft& draft, Inst value, uint64_t /*choice*/) { draft.replace_by_stand_in(value); }
 
-// For a bug that needs a value that the compiler cannot fold.
+// The same where nothing is run.
 Cuts list_values_unless_run(const Scene& scene) { return scene.runs() ? Cuts() : list_values(scene); }
 
 void use_undefined_value(Draft& draft, Inst value, uint64_t /*choice*/) {
@@ -104,6 +114,7 @@ void merge_constant(Draft& draft, Inst constant, uint64_t other) {
 }  // namespace
 
 const Reduction kUseValuesAsRun = {list_values_as_run, use_value_as_run};
+const Reduction kUseOpaqueValuesAsRun = {list_values_as_run, use_opaque_value_as_run};
 const Reduction kUseConstants = {list_values, use_constant};
 const Reduction kUseUndefinedValues = {list_values_unless_run, use_undefined_value};
 const Reduction kUseEarlierValues = {list_earlier_values, use_other_value};
