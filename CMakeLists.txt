@@ -58,15 +58,18 @@ target_precompile_headers(spirv-morph REUSE_FROM morph)
 
 include(cmake/libraries.cmake)
 
-# A hunt preloads this into a compiler that has crashed, to see its stack.
-add_library(crash-stack MODULE tools/crash_stack.cpp)
-morph_configure(crash-stack)
-target_include_directories(crash-stack PRIVATE src)
-# It must load into any program, so it takes no sanitiser and no library but libc.
-target_compile_options(crash-stack PRIVATE -fno-sanitize=all -fno-exceptions)
-target_link_options(crash-stack PRIVATE -fno-sanitize=all LINKER:--as-needed)
-set_target_properties(crash-stack PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/share/spirv-morph)
-add_dependencies(spirv-morph crash-stack)
+# A hunt preloads these into compilers: one shows the stack of a crash, and the other saves their start.
+foreach(library crash-stack fork-server)
+  string(REPLACE - _ source ${library})
+  add_library(${library} MODULE tools/${source}.cpp)
+  morph_configure(${library})
+  target_include_directories(${library} PRIVATE src)
+  # It must load into any program, so it takes no sanitiser and no library but libc.
+  target_compile_options(${library} PRIVATE -fno-sanitize=all -fno-exceptions)
+  target_link_options(${library} PRIVATE -fno-sanitize=all LINKER:--as-needed)
+  set_target_properties(${library} PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/share/spirv-morph)
+  add_dependencies(spirv-morph ${library})
+endforeach()
 
 morph_sources(bench_sources bench)
 add_executable(spirv-morph-bench EXCLUDE_FROM_ALL ${bench_sources})

@@ -39,7 +39,7 @@ endif()
 
 # The program finds share/spirv-morph from bin, so these two are fixed.
 install(TARGETS spirv-morph RUNTIME_DEPENDENCY_SET needed DESTINATION bin)
-install(TARGETS crash-stack DESTINATION share/spirv-morph)
+install(TARGETS crash-stack fork-server DESTINATION share/spirv-morph)
 install(DIRECTORY shaders kernels bugs DESTINATION share/spirv-morph)
 install(TARGETS morph-library morph-mutator EXPORT spirv-morph RUNTIME_DEPENDENCY_SET needed
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})

@@ -36,6 +36,29 @@ TEST_F(Reducing, AWrongResultStaysDefinedAndItsIssueReproducesIt) {
   EXPECT_EQ(text_of(finding, "reduced.spv"), binary);
 }
 
+// Merging the two integer types would, and that sets off other bugs in real compilers.
+TEST_F(Reducing, NoCutOfAWrongResultPutsAnInstructionAgainstItsType) {
+  const Path source = scratch.path() / "two.frag";
+  write_file(source, R"(#version 450
+    layout(location = 0) out uint colour;
+    void main() { colour = min(uint(gl_FragCoord.x), 9u) + uint(max(int(gl_FragCoord.y), 2)); })");
+  const Path tried = scratch.path() / "tried";
+  const Path compiler = script("compiler", fmt::format(R"(spirv-dis "$1" | tee -a {} | sed 's/ SMax / SMin /' |
+    spirv-as --target-env spv1.0 - -o "$2")",
+                                                       hunt::shell_word(tried)));
+  ASSERT_EQ(hunt("command=" + hunt::shell_word(compiler) + " {in} {out}", 1, {source, "--target-env", "vulkan1.0"})
+                .exit_status,
+            2);
+  EXPECT_EQ(results().findings.at(0).title(), "Wrong result with integer min, max or clamp");
+  EXPECT_FALSE(contains(read_file(tried, kMaxTextBytes), "%uint %1 SMax"));
+}
+
+TEST_F(Reducing, APassIsBlamedIfAShaderThatNeedNotBeLegalIs) {
+  const Path opt = script("opt", R"(case "$*" in *" -O "* | *" --ccp "*) kill -SEGV $$ ;; esac; exec spirv-opt "$@")");
+  ASSERT_EQ(hunt("spirv-opt=" + opt.string(), 1, {"--before-hlsl-legalization"}).exit_status, 2);
+  EXPECT_EQ(results().findings.at(0).pass, "ccp");
+}
+
 TEST_F(Reducing, AHangIsReducedAndConfirmed) {
   ASSERT_EQ(
       hunt(planted("5"), 2, {shader(), "--kind", "set_loop_control", "--steps", "10", "--timeout", "0.1"}).exit_status,

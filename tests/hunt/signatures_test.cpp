@@ -137,6 +137,41 @@ TEST(Causes, OneOddityInOnePassIsOneBugWhateverTheValidatorSays) {
   EXPECT_FALSE(are_one_bug(phi, reduced_to({"equal branch targets", "OpPhi"}, Verdict::InvalidOutput, "bad phi")));
 }
 
+TEST(Causes, OneOddityIsOneWrongResultWhateverCarriesItToAnOutput) {
+  const auto wrong = [](Traits traits) { return reduced_to(std::move(traits), Verdict::WrongResult); };
+  EXPECT_TRUE(
+      are_one_bug(wrong({"a null lane in a constant", "OpAll"}), wrong({"a null lane in a constant", "OpDot"})));
+  EXPECT_TRUE(are_one_bug(wrong({"UMin", "UMin against its type", "OpImageFetch", "OpTypeImage", "Lod"}),
+                          wrong({"SClamp", "SClamp against its type", "OpDot"})));
+  EXPECT_FALSE(are_one_bug(wrong({"OpSConvert", "OpSConvert against its type"}), wrong({"OpUConvert", "OpBitCount"})));
+}
+
+TEST(Causes, MixedSignednessDoesNotJoinWrongResults) {
+  const Finding quotient = reduced_to({"mixed signedness", "OpSDiv"}, Verdict::WrongResult);
+  EXPECT_FALSE(are_one_bug(quotient, reduced_to({"mixed signedness", "OpBitCount"}, Verdict::WrongResult)));
+  EXPECT_FALSE(are_one_bug(quotient, reduced_to({"mixed signedness"}, Verdict::InvalidOutput, "bad store")));
+}
+
+TEST(Causes, OneMessageAboutATranslationMayHaveManyCauses) {
+  const auto ill_formed = [](Traits traits) {
+    return reduced_to(std::move(traits), Verdict::InvalidOutput, "cannot convert", "");
+  };
+  EXPECT_FALSE(are_one_bug(ill_formed({"OpPhi", "OpLoopMerge"}), ill_formed({"OpBitCount"})));
+  EXPECT_TRUE(are_one_bug(ill_formed({"PackHalf2x16"}), ill_formed({"PackUnorm4x8"})));
+}
+
+TEST(Causes, OneCrashUnderTwoCallersIsOneBugIfItsModulesAreTheSame) {
+  const auto crash = [](Traits traits, const char* stack) {
+    Finding finding = reduced_to(std::move(traits), Verdict::Crash, stack);
+    finding.is_pinpointed = true;
+    return finding;
+  };
+  const Finding insert = crash({"OpCompositeInsert"}, "SIGSEGV in a < b < c");
+  EXPECT_TRUE(are_one_bug(insert, crash({"OpCompositeInsert"}, "SIGSEGV in a < b < d")));
+  EXPECT_FALSE(are_one_bug(insert, crash({"OpPhi"}, "SIGSEGV in a < b < d")));
+  EXPECT_FALSE(are_one_bug(insert, crash({"OpCompositeInsert"}, "SIGSEGV in e < b < c")));
+}
+
 TEST(Causes, WhatOnePassLeavesBehindIsOneBugWhicheverPassTripsOverIt) {
   Finding fusion = reduced_to({}, Verdict::Crash, "SIGSEGV in a < b", "loop-fusion");
   Finding peeling = reduced_to({}, Verdict::Crash, "SIGABRT in c < d", "loop-peeling");

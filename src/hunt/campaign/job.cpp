@@ -130,7 +130,8 @@ class Job {
   void take_invented(const Schedule::Turn& turn, Target& target, Random& random) {
     const Steering steering = ledger_.steering(target.spec().name, turn.place, random);
     InventedTest test = campaign_.inventions[turn.target].test(
-        target, {turn.seed, options_.validator, target.draw_flags(random, steering.passes), steering.traits});
+        target, {turn.seed, options_.validator, target.draw_flags(random, steering.passes), steering.traits,
+                 target.draw_is_quick(random)});
     const bool is_asked_for_steps = options_.generate.steps || !options_.generate.only_kinds.empty();
     if (test.takes_steps && (is_asked_for_steps || random.percent(kInventedWithStepsPercent))) {
       const Corpus::Ready ready{std::make_shared<Shader>(with_run_facts(*test.shader)), test.baseline};
@@ -160,7 +161,8 @@ class Job {
     const bool is_bound = ready.shader->with_run_facts && !generation.classic && random.coin();
     const Shader* shader = is_bound ? ready.shader->with_run_facts.get() : ready.shader.get();
     Variant variant = generate(shader->original, generation);
-    const Trial trial{shader, chosen, ready.baseline};
+    const Trial trial{
+        .shader = shader, .flags = chosen, .baseline = ready.baseline, .is_quick = target.draw_is_quick(random)};
     Observation seen = target.test(variant.words, trial);
     count_kinds(variant.log);
     refusals.learn(target, trial, variant, proposers, seen);

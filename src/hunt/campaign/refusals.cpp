@@ -13,9 +13,10 @@ constexpr double kAllowedLoss = 0.004;
 constexpr double kLeastShare = 0.01;
 
 bool is_refused(Target& target, const Trial& trial, const Flags& flags, const Words& module) {
-  return target
-      .test(module, {.shader = trial.shader, .flags = flags, .baseline = trial.baseline, .sought = Verdict::Crash})
-      .is_unsupported;
+  Trial compiling = trial;
+  compiling.flags = flags;
+  compiling.sought = Verdict::Crash;
+  return target.test(module, compiling).is_unsupported;
 }
 
 }  // namespace

@@ -14,6 +14,7 @@ constexpr size_t kInventedDonors = 1U << 16;
 constexpr uint32_t kDonorInstructions = 200;
 constexpr uint32_t kLeastHuntedInstructions = 30;
 constexpr uint64_t kMostDraws = 12;
+constexpr double kChanceWithAvoidedOddity = 0.1;
 constexpr std::array<std::pair<std::string_view, invent::Feature>, 3> kFeaturesBehindTraits = {
     {{kMixedSignedness, invent::Feature::MixedSigns},
      {kGapInLayout, invent::Feature::Padding},
@@ -77,7 +78,8 @@ InstructionRisks& Inventions::risks_for(const Target& target, const Flags& flags
   return risks_[pipeline_of(target, flags)];
 }
 
-// Inventing costs far less than a test, so a shader that is likely to be refused gives way to another.
+// Inventing costs far less than a test, so a shader that is likely to be refused, or to meet a known bug, gives way to
+// another.
 invent::Invention Inventions::draw(Target& target, InventionRequest& request, const InstructionRisks& risks) {
   const InstructionRisks& common = risks_for(target, target.usual_flags());
   uint64_t& seed = request.seed;
@@ -100,9 +102,12 @@ invent::Invention Inventions::draw(Target& target, InventionRequest& request, co
                                                   .instructions = std::max(size >> draw / 3, kLeastHuntedInstructions),
                                                   .feature_percents = percents,
                                                   .avoided_operations = avoided});
-    const std::vector<uint64_t> usages = usages_in(Module(invention.words));
-    const double chance =
-        common.chance_to_go_through(usages) * (&common == &risks ? 1 : risks.chance_to_go_through(usages));
+    const Module module(invention.words);
+    const std::vector<uint64_t> usages = usages_in(module);
+    double chance = common.chance_to_go_through(usages) * (&common == &risks ? 1 : risks.chance_to_go_through(usages));
+    for (const std::string& oddity : oddities_of(module)) {
+      if (std::ranges::count(request.avoided, oddity) != 0) chance *= kChanceWithAvoidedOddity;
+    }
     const bool is_taken = random.below(1000) < 1000 * chance * chance;
     if (is_taken || !best || chance > best_chance) {
       best = std::move(invention);
@@ -124,7 +129,8 @@ InventedTest Inventions::test(Target& target, InventionRequest request) {
   const std::string legalise(target.spec().sort->legalising_flag);
   if (!is_legal && (flags.empty() || flags[0] != legalise)) flags.insert(flags.begin(), legalise);
 
-  InventedTest test{std::make_shared<Shader>(shader_from(std::move(invention), request.seed)), std::move(flags)};
+  InventedTest test{std::make_shared<Shader>(shader_from(std::move(invention), request.seed)), std::move(flags),
+                    request.is_quick};
   const Original& original = test.shader->original;
   test.variant.words = original.words;
   *test.variant.log.mutable_provenance() = original.provenance();
@@ -132,7 +138,8 @@ InventedTest Inventions::test(Target& target, InventionRequest request) {
   test.seen = target.test(original.words, test.trial());
   if (test.seen.verdict == Verdict::InvalidOutput && test.seen.output.empty()) {
     // With nothing that went through to compare it with, a tool further on may merely lack a feature.
-    test.seen = target.test(original.words, {test.shader.get(), test.flags});
+    test.seen =
+        target.test(original.words, {.shader = test.shader.get(), .flags = test.flags, .is_quick = test.is_quick});
   }
   if (test.seen.verdict == Verdict::Rejected) test.seen.conclude_unsupported("unsupported: " + test.seen.detail);
   const bool went_through = test.seen.verdict == Verdict::Fine;
@@ -143,10 +150,10 @@ InventedTest Inventions::test(Target& target, InventionRequest request) {
   if (!went_through && !test.seen.is_failure() && !test.seen.is_unsupported) return test;
   // All pipelines share a front end, so what one takes, and what the usual one refuses, holds for all.
   InstructionRisks& common = risks_for(target, target.usual_flags());
+  Trial usual = test.trial();
+  usual.flags = target.usual_flags();
   const bool is_common =
-      went_through || &common == &risks ||
-      target.test(original.words, {test.shader.get(), target.usual_flags(), test.baseline}).verdict ==
-          test.seen.verdict;
+      went_through || &common == &risks || target.test(original.words, usual).verdict == test.seen.verdict;
   if (is_common) common.learn(usages, went_through);
   if (&common != &risks && (went_through || !is_common)) risks.learn(usages, went_through);
   return test;

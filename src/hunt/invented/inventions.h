@@ -18,6 +18,7 @@ constexpr uint32_t kTurnsPerInventedDonors = 3;
 struct InventedTest {
   std::shared_ptr<const Shader> shader;
   Flags flags;
+  bool is_quick = false;
   Baseline baseline;
   // With no steps.
   Variant variant;
@@ -25,7 +26,7 @@ struct InventedTest {
   // Whether it went through, and is fit to have steps applied.
   bool takes_steps = false;
 
-  Trial trial() const { return {shader.get(), flags, baseline}; }
+  Trial trial() const { return {.shader = shader.get(), .flags = flags, .baseline = baseline, .is_quick = is_quick}; }
 };
 
 struct InventionRequest {
@@ -35,6 +36,7 @@ struct InventionRequest {
   Flags flags;
   // Traits of bugs that have been met often enough.
   std::vector<std::string> avoided;
+  bool is_quick = false;
 };
 
 // Those for one target. All jobs share it.

@@ -77,7 +77,7 @@ std::string Finding::title() const {
     return fmt::format("{} in one run with --{}", text, reduced->stale_after);
   if (reduced) {
     // The kinds say how the hunt came upon it, which means nothing to the target's maintainers.
-    const Traits telling = telling_traits(reduced->traits);
+    const Traits telling = traits_for_title(reduced->traits);
     const bool are_shown = !is_pinpointed && !telling.empty() && telling.size() <= kMostKindsInTitle;
     return are_shown ? fmt::format("{} with {}", text, fmt::join(telling, ", ")) : text;
   }

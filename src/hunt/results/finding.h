@@ -88,6 +88,10 @@ struct Finding : Symptom {
   bool needs_running() const {
     return verdict == Verdict::WrongResult || (target.runs_shaders() && !was_only_compiled);
   }
+  // Whether many causes share its symptom, so that only its reduced module tells them apart.
+  bool has_common_symptom() const {
+    return verdict == Verdict::WrongResult || (verdict == Verdict::InvalidOutput && pass.empty());
+  }
   // Lower is more urgent.
   int rank() const {
     return verdict == Verdict::WrongResult ? (needs_unusual_pass ? 1 : 0) : (needs_unusual_pass ? 3 : 2);

@@ -40,24 +40,46 @@ bool are_alike(const Traits& first, const Traits& second) {
   return 3 * count_shared(first, second) >= first.size() + second.size();
 }
 
-// Within one build an offset or a line tells two bugs apart. Between builds the modules have to.
+// Those that its bug goes by, whatever else its module holds.
+Traits decisive_oddities(const Finding& finding) {
+  const bool is_wrong_result = finding.verdict == Verdict::WrongResult;
+  // Without a pass, a message says more.
+  if (!finding.reduced || (finding.pass.empty() && !is_wrong_result)) return {};
+  Traits found = telling_traits(finding.reduced->traits);
+  std::erase_if(found, [&](const std::string& trait) { return !points_to_one_fault(trait, is_wrong_result); });
+  return found;
+}
+
+// The signal and the innermost frame.
+std::string top_of_stack(const Finding& finding) { return finding.signature.substr(0, finding.signature.find(" < ")); }
+
+// Within one build an offset or a line tells two bugs apart. Between builds, or under other callers, the modules have
+// to.
 bool are_at_one_place(const Finding& first, const Finding& second) {
   if (first.matches(second)) return true;
-  return first.target.version != second.target.version && lasting_signature(first) == lasting_signature(second) &&
-         first.reduced && second.reduced &&
-         are_alike(working_traits(first.reduced->traits), working_traits(second.reduced->traits));
+  if (!first.reduced || !second.reduced) return false;
+  const Traits one = working_traits(first.reduced->traits);
+  const Traits other = working_traits(second.reduced->traits);
+  if (first.target.version != second.target.version && lasting_signature(first) == lasting_signature(second)) {
+    return are_alike(one, other);
+  }
+  return !first.pass.empty() && pass_family(first.pass) == pass_family(second.pass) &&
+         top_of_stack(first) == top_of_stack(second) && one == other;
 }
 
 // The less that the symptoms agree, the more the modules have to.
 bool are_one_by_modules(const Finding& first, const Traits& first_traits, const Finding& second,
                         const Traits& second_traits) {
+  if ((first.verdict == Verdict::WrongResult) != (second.verdict == Verdict::WrongResult)) return false;
+  // One pass that mishandles one oddity can break its output in many ways.
+  if (count_shared(decisive_oddities(first), decisive_oddities(second)) != 0) return true;
+  if (!have_one_symptom(first, second)) return false;
   const Traits one = telling_traits(first_traits);
   const Traits other = telling_traits(second_traits);
-  if (!have_one_symptom(first, second)) {
-    // One pass that mishandles one oddity can break its output in many ways.
-    return !first.pass.empty() && count_shared(oddities_among(one), other) != 0;
+  if (!first.signature.empty()) {
+    if (!one.empty() && !other.empty()) return count_shared(one, other) != 0;
+    return !first.has_common_symptom() || are_alike(working_traits(first_traits), working_traits(second_traits));
   }
-  if (!first.signature.empty()) return one.empty() || other.empty() || count_shared(one, other) != 0;
   // A wrong value may need other instructions to reach an output.
   const bool is_nested =
       !one.empty() && !other.empty() && count_shared(one, other) == std::min(one.size(), other.size());
@@ -94,9 +116,9 @@ std::string cause_in_words(const Finding& finding) {
   if (!stale_after(finding).empty()) return stale_after(finding);
   if (finding.is_pinpointed || is_negative_index(finding)) return "\n" + lasting_signature(finding);
   const Traits traits = finding.reduced ? telling_traits(finding.reduced->traits) : finding.kinds;
-  const Traits oddities = oddities_among(traits);
+  const Traits oddities = decisive_oddities(finding);
   const std::string pass = pass_family(finding.pass) + "\n";
-  if (!finding.pass.empty() && !oddities.empty()) return pass + oddities[0];
+  if (!oddities.empty()) return pass + oddities[0];
   return pass + (finding.signature.empty() ? fmt::to_string(fmt::join(traits, " ")) : finding.signature);
 }
 

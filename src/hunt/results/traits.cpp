@@ -2,13 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
+#include <iterator>
 #include <map>
 #include <set>
 #include <sstream>
 
-#include "analysis/analyses.h"
-#include "analysis/edges.h"
 #include "hunt/text/text.h"
 #include "spirv/tools.h"
 
@@ -25,7 +23,7 @@ struct Family {
 };
 
 // Anything else is telling, under its own name.
-constexpr std::array<Family, 12> kFamilies = {{
+constexpr std::array<Family, 17> kFamilies = {{
     {"", Weight::Scaffolding,
      "OpCapability OpExtension OpExtInstImport OpExtInst OpMemoryModel OpEntryPoint OpExecutionMode OpSource Shader "
      "Logical GLSL450 GLSL Vertex Fragment GLCompute OriginUpperLeft LocalSize WorkgroupSize OpDecorate "
@@ -37,7 +35,7 @@ constexpr std::array<Family, 12> kFamilies = {{
      "OpConstantTrue OpConstantFalse OpConstantComposite OpConstantNull OpUndef OpVariable Function Private Input "
      "Output "
      "Uniform StorageBuffer PushConstant OpFunction OpFunctionEnd OpLabel OpBranch OpReturn None Int8 Int16 Int64 "
-     "Float16 Float64 GroupNonUniform Subgroup"},
+     "Float16 Float64 Int64Atomics GroupNonUniform Subgroup"},
     // What a stage or a memory model asks for, whatever the bug.
     {"", Weight::Scaffolding,
      "Geometry Tessellation TessellationControl TessellationEvaluation MeshShadingEXT MeshEXT TaskEXT RayTracingKHR "
@@ -46,80 +44,42 @@ constexpr std::array<Family, 12> kFamilies = {{
      "OutputLineStrip OutputTriangleStrip OutputPrimitivesEXT OutputLinesEXT OutputTrianglesEXT SpacingEqual "
      "SpacingFractionalEven SpacingFractionalOdd VertexOrderCw VertexOrderCcw PointMode EarlyFragmentTests "
      "OpEmitVertex OpEmitMeshTasksEXT OpSetMeshOutputsEXT OpExecutionModeId LocalSizeId VulkanMemoryModel Vulkan "
-     "PhysicalStorageBufferAddresses PhysicalStorageBuffer64"},
-    {"", Weight::Scaffolding, "OpLoad OpStore OpAccessChain"},
+     "PhysicalStorageBufferAddresses PhysicalStorageBuffer64 "
+     "RayGenerationNV IntersectionNV AnyHitNV ClosestHitNV MissNV CallableNV"},
+    {"", Weight::Scaffolding, "OpLoad OpStore OpAccessChain OpSpecConstant OpSpecConstantTrue OpSpecConstantFalse"},
     {"a selection", Weight::Plain, "OpSelectionMerge OpBranchConditional OpSwitch OpSelect"},
     {"a call", Weight::Plain, "OpFunctionCall OpFunctionParameter OpReturnValue"},
     {"a comparison", Weight::Plain,
      "OpIEqual OpINotEqual OpSLessThan OpULessThan OpSLessThanEqual OpULessThanEqual OpSGreaterThan OpUGreaterThan "
      "OpSGreaterThanEqual OpUGreaterThanEqual OpFOrdLessThan OpFOrdGreaterThan OpFOrdLessThanEqual "
-     "OpFOrdGreaterThanEqual OpLogicalAnd OpLogicalOr OpLogicalNot"},
+     "OpFOrdGreaterThanEqual OpLogicalAnd OpLogicalOr OpLogicalNot OpLogicalEqual OpLogicalNotEqual"},
     {"a conversion", Weight::Plain, "OpConvertSToF OpConvertUToF OpConvertFToS OpConvertFToU"},
+    {"a change of width", Weight::Plain, "OpSConvert OpUConvert"},
     {"", Weight::Plain,
      "OpLoopMerge OpPhi OpIAdd OpISub OpIMul OpFAdd OpFSub OpFMul OpBitwiseAnd OpBitwiseOr OpBitwiseXor OpBitcast "
      "OpCompositeConstruct OpCompositeExtract"},
     {"integer min, max or clamp", Weight::Telling, "UMin SMin UMax SMax UClamp SClamp"},
-    {"a change of width", Weight::Telling, "OpSConvert OpUConvert"},
+    {"an extended product", Weight::Telling, "OpSMulExtended OpUMulExtended"},
+    {"a carry or borrow", Weight::Telling, "OpIAddCarry OpISubBorrow"},
+    {"an atomic min or max", Weight::Telling, "OpAtomicSMin OpAtomicUMin OpAtomicSMax OpAtomicUMax"},
+    {"a subgroup min or max", Weight::Telling,
+     "OpGroupNonUniformSMin OpGroupNonUniformUMin OpGroupNonUniformSMax OpGroupNonUniformUMax"},
+    {"packing", Weight::Telling, "PackSnorm4x8 PackUnorm4x8 PackSnorm2x16 PackUnorm2x16 PackHalf2x16"},
     {"a shift", Weight::Telling, "OpShiftLeftLogical OpShiftRightLogical OpShiftRightArithmetic"},
     {"a discard", Weight::Telling, "OpKill OpTerminateInvocation"},
 }};
 
-bool mixes_signedness(Inst inst) {
-  const OpInfo* info = op_info(inst.opcode());
-  const std::string_view group = info != nullptr ? info->group : "";
-  const Type type = inst.type();
-  if ((group != "Arithmetic" && group != "Bit") || !type.scalar().is_int()) return false;
-  for (uint32_t word = 0; word < inst.size(); ++word) {
-    const Type operand = inst.def(word).type();
-    if (operand.scalar().is_int() && operand.is_signed() != type.is_signed()) return true;
-  }
-  return false;
+Traits members_of(const Family& family) {
+  std::istringstream members{std::string(family.members)};
+  return {std::istream_iterator<std::string>(members), {}};
 }
 
-bool has_equal_targets(Inst inst) { return inst.is(spv::OpBranchConditional) && inst[1] == inst[2]; }
-bool is_phi_of_one(Inst inst) { return inst.is(spv::OpPhi) && inst.size() == 2; }
-bool is_orphan(Inst inst) {
-  const Block block = inst.block();
-  return inst.is(spv::OpLabel) && !block.is_entry() && predecessors(block).empty() &&
-         !is_merge_or_continue_target(block);
-}
-
-bool leaves_gap(Inst note) {
-  if (note.is(spv::OpDecorate) && note[1] == spv::DecorationArrayStride && !Type(note.def(0)).is_pointer()) {
-    const Type element = Type(note.def(0)).part();
-    return (element.is_number() || element.is_vector()) &&
-           note[2] > std::bit_ceil(element.lanes()) * element.width() / 8;
-  }
-  return note.is(spv::OpMemberDecorate) && note[1] == 0 && note[2] == spv::DecorationOffset && note[3] != 0;
-}
-
-bool uses_partly_null_constant(Inst inst) {
-  for (uint32_t word = 0; word < inst.size(); ++word) {
-    const Inst operand = inst.is_id(word) ? inst.def(word) : Inst();
-    if (!operand.is(spv::OpConstantComposite) || !operand.type().is_vector()) continue;
-    for (uint32_t part = 0; part < operand.size(); ++part) {
-      if (operand.def(part).is(spv::OpConstantNull)) return true;
-    }
-  }
-  return false;
-}
-
-struct Oddity {
-  std::string_view name;
-  bool (*is_at)(Inst inst);
-};
-
-constexpr std::array<Oddity, 5> kOddities = {{{kMixedSignedness, mixes_signedness},
-                                              {"a null lane in a constant", uses_partly_null_constant},
-                                              {"equal branch targets", has_equal_targets},
-                                              {"a phi with one input", is_phi_of_one},
-                                              {"an unreachable block", is_orphan}}};
+std::string without_against_type(const std::string& trait) { return trait.substr(0, trait.find(kAgainstType)); }
 
 std::map<std::string, const Family*> families_by_member() {
   std::map<std::string, const Family*> families;
   for (const Family& family : kFamilies) {
-    std::istringstream members{std::string(family.members)};
-    for (std::string member; members >> member;) families[member] = &family;
+    for (const std::string& member : members_of(family)) families[member] = &family;
   }
   return families;
 }
@@ -128,11 +88,13 @@ Traits weighing_at_least(Weight least, const Traits& traits) {
   static const std::map<std::string, const Family*> families = families_by_member();
   std::set<std::string> kept;
   for (const std::string& trait : traits) {
-    const auto family = families.find(trait);
+    const std::string member = without_against_type(trait);
+    const auto family = families.find(member);
     if (family == families.end()) {
       kept.insert(trait);
-    } else if (family->second->weight >= least) {
-      kept.emplace(family->second->name.empty() ? trait : family->second->name);
+    } else if (family->second->weight >= least || member != trait) {
+      kept.insert(family->second->name.empty() ? trait
+                                               : std::string(family->second->name) + trait.substr(member.size()));
     }
   }
   return {kept.begin(), kept.end()};
@@ -152,36 +114,30 @@ Traits spelt_traits_of(const Words& module) {
 }
 
 Traits traits_of(const Words& module) {
-  const Traits spelt = spelt_traits_of(module);
-  std::set<std::string> found(spelt.begin(), spelt.end());
-  const Module parsed(module);
-  if (std::ranges::any_of(parsed.section(Section::Annotations), leaves_gap)) found.emplace(kGapInLayout);
-  for (const Function function : parsed.functions()) {
-    for (const Block block : function.blocks()) {
-      for (const Oddity& oddity : kOddities) {
-        if (std::ranges::any_of(Chain<Inst>(block.label()), oddity.is_at)) found.emplace(oddity.name);
-      }
-    }
-  }
-  return {found.begin(), found.end()};
+  Traits all;
+  std::ranges::merge(spelt_traits_of(module), oddities_of(Module(module)), std::back_inserter(all));
+  return all;
 }
 
 Traits working_traits(const Traits& traits) { return weighing_at_least(Weight::Plain, traits); }
 
 Traits telling_traits(const Traits& traits) { return weighing_at_least(Weight::Telling, traits); }
 
-Traits telling_members(const Traits& traits) {
-  const Weight least = telling_traits(traits).empty() ? Weight::Plain : Weight::Telling;
-  Traits members = traits;
-  std::erase_if(members, [&](const std::string& trait) { return weighing_at_least(least, {trait}).empty(); });
-  return members;
+Traits traits_for_title(const Traits& traits) {
+  const Traits telling = telling_traits(traits);
+  Traits shown = telling;
+  std::erase_if(shown, [&](const std::string& trait) {
+    return std::ranges::binary_search(telling, trait + std::string(kAgainstType));
+  });
+  return shown;
 }
 
-Traits oddities_among(const Traits& traits) {
-  Traits found = traits;
-  std::erase_if(found,
-                [](const std::string& trait) { return std::ranges::count(kOddities, trait, &Oddity::name) == 0; });
-  return found;
+Traits one_thing_needed(const Traits& traits, Random& random) {
+  const Traits rare = telling_traits(traits).empty() ? working_traits(traits) : telling_traits(traits);
+  if (rare.empty()) return {};
+  const std::string chosen = without_against_type(random.pick(rare));
+  const auto* family = std::ranges::find(kFamilies, chosen, &Family::name);
+  return family != kFamilies.end() ? members_of(*family) : Traits{chosen};
 }
 
 }  // namespace morph::hunt

@@ -1,8 +1,5 @@
 #include "hunt/targets/compiler.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <array>
 #include <csignal>
@@ -53,11 +50,6 @@ std::vector<std::string> sanitiser_frames(const std::string& log) {
   return frames;
 }
 
-void append_to_variable(run::Environment& environment, const char* name, const std::string& item) {
-  const char* inherited = std::getenv(name);
-  environment.try_emplace(name, inherited != nullptr ? inherited : "").first->second += ":" + item;
-}
-
 void require_free_space(const Path& folder) {
   std::error_code unknown;
   if (std::filesystem::space(folder, unknown).available < kMebibyte) {
@@ -82,17 +74,14 @@ ValidatorSettings Compiler::settings_for_output(const Words& module, const Trial
 }
 
 run::ProcessResult Compiler::run_with_stack(const Flags& argv, const Trial& trial, run::Environment environment) {
-  if (stack_printer_.get() >= 0) {
-    // By this name, since the loader would split a path at its spaces.
-    append_to_variable(environment, "LD_PRELOAD", fmt::format("/proc/{}/fd/{}", getpid(), stack_printer_.get()));
-    // AddressSanitizer would otherwise refuse to start behind another library.
-    append_to_variable(environment, "ASAN_OPTIONS", "verify_asan_link_order=0");
-  }
+  if (stack_printer_) stack_printer_->add_to(environment);
   std::filesystem::remove(output_path());
-  run::ProcessResult end = run::run_process(argv, limits(trial), environment);
-  if (stack_printer_.get() >= 0 || !is_fault(shell_status(end)) || reports_own_crash(end.err)) return end;
-  stack_printer_ = run::FileDescriptor(open((data_folder() / "crash-stack.so").c_str(), O_RDONLY | O_CLOEXEC));
-  return stack_printer_.get() < 0 ? end : run_with_stack(argv, trial, environment);
+  run::ProcessResult end = trial.is_quick && spec().sort->can_be_forked
+                               ? servers_.run(argv, input_path(), limits(trial), environment)
+                               : run::run_process(argv, limits(trial), environment);
+  if (stack_printer_ || !is_fault(shell_status(end)) || reports_own_crash(end.err)) return end;
+  stack_printer_.emplace("crash-stack.so");
+  return run_with_stack(argv, trial, environment);
 }
 
 Observation Compiler::compile(const Flags& argv, const Trial& trial, run::Environment environment) {

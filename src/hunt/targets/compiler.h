@@ -2,6 +2,7 @@
 
 #include "hunt/targets/symbols.h"
 #include "hunt/targets/target.h"
+#include "run/process/fork_server.h"
 
 namespace morph::hunt {
 
@@ -11,6 +12,7 @@ class Compiler : public Target {
   using Target::Target;
 
   Recipe recipe(const Words& module, const Trial& trial, const Words& output) const override;
+  void start_afresh() override { starts_afresh_ = true; }
 
  protected:
   Observation observe(const Words& module, const Trial& trial) override;
@@ -40,11 +42,17 @@ class Compiler : public Target {
  private:
   Path path_of(const Call& call) const;
   void run_later_call(Observation& seen, const Call& call, const Path& input, const Trial& trial);
+  run::ProcessResult run_trusted(const Call& call, const Path& input);
+  void judge_trusted_output(Observation& seen, const Call& call, const Words& module, const Trial& trial) const;
+  bool is_right_unless_folded(const Call& call, const Path& glsl, const Words& module, const Trial& trial);
   run::ProcessResult run_with_stack(const Flags& argv, const Trial& trial, run::Environment environment);
 
   mutable std::optional<std::string> help_;
   // The library that prints the stack at a crash. It is left out of all runs until the first one crashes.
-  run::FileDescriptor stack_printer_;
+  std::optional<run::Preload> stack_printer_;
+  run::ForkServers servers_;
+  // So that a failure is confirmed with the very commands that its report gives.
+  bool starts_afresh_ = false;
   FrameNames symbols_;
 };
 

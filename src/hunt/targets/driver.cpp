@@ -15,6 +15,9 @@ namespace {
 // Lavapipe ends every loop once a group of eight invocations has made 65,535 iterations between them.
 constexpr uint32_t kLavapipeIterations = 65'535 / 8;
 
+// Some faults in what it gives to LLVM show only once that is optimised.
+constexpr uint32_t kQuickLavapipePercent = 80;
+
 constexpr std::string_view kEmptyShader = R"(
 OpCapability Shader
 OpMemoryModel Logical GLSL450
@@ -27,15 +30,25 @@ OpExecutionMode %main LocalSize 1 1 1
 OpReturn
 OpFunctionEnd)";
 
+bool is_lavapipe(const TargetSpec& spec) { return spec.version.starts_with("llvmpipe"); }
+
+// This leaves all of Mesa's own compiler, and under half of the time.
+run::Driver without_llvm_passes(run::Driver driver) {
+  driver.environment.try_emplace("GALLIVM_PERF", "nopt");
+  return driver;
+}
+
 class DriverTarget : public Target {
  public:
   // It started when its version was read.
   DriverTarget(const TargetSpec& spec, const Path& scratch, const std::atomic<bool>& cancel)
       : Target(spec, scratch, cancel) {
     if (!spec.version.empty()) runner_.expect_to_start();
+    if (is_lavapipe(spec)) quick_runner_.emplace(without_llvm_passes(driver_of(spec))).expect_to_start();
   }
 
   void start_afresh() override { runner_.stop_worker(); }
+  bool draw_is_quick(Random& random) const override { return random.percent(kQuickLavapipePercent); }
 
  private:
   Observation observe(const Words& module, const Trial& trial) override {
@@ -48,7 +61,8 @@ class DriverTarget : public Target {
     if (spec().runs_shaders()) seen.only_compiled_because = why_not_run(seen, shader);
     const bool runs = spec().runs_shaders() && seen.only_compiled_because.empty();
     const auto task = runs ? run::DriverTask::Run : run::DriverTask::Compile;
-    judge_run(seen, runner_.run(module, shader.inputs, limits(trial), task), module, trial);
+    run::VulkanRunner& runner = trial.is_quick && quick_runner_ ? *quick_runner_ : runner_;
+    judge_run(seen, runner.run(module, shader.inputs, limits(trial), task), module, trial);
     if (seen.stops_device()) require_recovery(seen, module, trial, task);
     return seen;
   }
@@ -97,8 +111,7 @@ class DriverTarget : public Target {
         return;
       case run::Status::Result:
         judge_result(seen, module, *trial.shader, choices_for(*trial.shader));
-        if (seen.is_failure() && spec().version.starts_with("llvmpipe") &&
-            needs_iterations(module, *trial.shader, kLavapipeIterations)) {
+        if (seen.is_failure() && is_lavapipe(spec()) && needs_iterations(module, *trial.shader, kLavapipeIterations)) {
           seen.conclude(Verdict::None, "it may pass lavapipe's cap on loop iterations");
         }
         return;
@@ -128,6 +141,7 @@ class DriverTarget : public Target {
   }
 
   run::VulkanRunner runner_{driver_of(spec())};
+  std::optional<run::VulkanRunner> quick_runner_;
 };
 
 }  // namespace

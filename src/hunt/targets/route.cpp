@@ -5,6 +5,7 @@
 
 #include "hunt/targets/compiler.h"
 #include "hunt/targets/diagnosis.h"
+#include "hunt/targets/glslang.h"
 #include "hunt/targets/judge.h"
 #include "hunt/text/text.h"
 
@@ -21,7 +22,7 @@ Flags arguments_of(const Call& call, const std::string& input, const std::string
 std::string suffix_of(const Call& call) { return call.writes == "spv" ? "" : "." + call.writes; }
 
 std::string variable_for(std::string program) {
-  if (program == "glslangValidator") return "GLSLANG";
+  if (program == kGlslang) return "GLSLANG";
   for (char& c : program) c = c == '-' ? '_' : static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
   return program;
 }
@@ -74,15 +75,40 @@ Recipe Compiler::recipe(const Words& module, const Trial& trial, const Words& ou
   return recipe;
 }
 
+run::ProcessResult Compiler::run_trusted(const Call& call, const Path& input) {
+  const auto command = [&](const Path& source) {
+    return joined({run::find_program(call.program).value_or(call.program)}, arguments_of(call, source, path_of(call)));
+  };
+  if (std::exchange(starts_afresh_, false) || call.program != kGlslang)
+    return run::run_process(command(input), limits({}));
+  return run_glslang_forked(servers_, {command, input, path_of(call), limits({})});
+}
+
+void Compiler::judge_trusted_output(Observation& seen, const Call& call, const Words& module,
+                                    const Trial& trial) const {
+  if (!read_output(seen) || validation_error(seen.output, {.target_env = "", .skip_block_layout = true})) {
+    seen.conclude(Verdict::None, call.program + " failed on the output");
+  } else if (trial.seeks(Verdict::WrongResult)) {
+    seen.form = spec().sort->keeps_form ? Form::Kept : Form::Renumbered;
+    judge_output(seen, module, *trial.shader, spec());
+  }
+}
+
+bool Compiler::is_right_unless_folded(const Call& call, const Path& glsl, const Words& module, const Trial& trial) {
+  write_file(glsl, with_constants_hidden(read_file(glsl, kMaxTextBytes)));
+  if (!run_trusted(call, glsl).succeeded()) return false;
+  Observation seen;
+  judge_trusted_output(seen, call, module, trial);
+  return seen.verdict == Verdict::Fine;
+}
+
 // What it reads is the target's own output, so a rejection says that this was invalid.
 void Compiler::run_later_call(Observation& seen, const Call& call, const Path& input, const Trial& trial) {
-  const Flags arguments = arguments_of(call, input, path_of(call));
   Observation later;
   if (call.program.empty()) {
-    later = compile(own_command(arguments), trial);
+    later = compile(own_command(arguments_of(call, input, path_of(call))), trial);
   } else {
-    const Flags argv = joined({run::find_program(call.program).value_or(call.program)}, arguments);
-    const run::ProcessResult end = run::run_process(argv, limits({}));
+    const run::ProcessResult end = run_trusted(call, input);
     later.log = end.out + end.err;
     if (end.end != run::ProcessResult::End::Exited) {
       later.conclude(Verdict::None, call.program + " failed on the output");
@@ -118,14 +144,16 @@ Observation Compiler::observe(const Words& module, const Trial& trial) {
     }
   }
   if (seen.verdict != Verdict::Fine || calls.back().writes != "spv") return seen;
-  const bool has_output = read_output(seen);
-  if (calls.back().program.empty()) {
+  const Call& last = calls.back();
+  if (last.program.empty()) {
+    read_output(seen);
     check_output(seen, module, trial);
-  } else if (!has_output || validation_error(seen.output, {.target_env = "", .skip_block_layout = true})) {
-    seen.conclude(Verdict::None, calls.back().program + " failed on the output");
-  } else if (trial.seeks(Verdict::WrongResult)) {
-    seen.form = spec().sort->keeps_form ? Form::Kept : Form::Renumbered;
-    judge_output(seen, module, *trial.shader, spec());
+    return seen;
+  }
+  judge_trusted_output(seen, last, module, trial);
+  if (seen.verdict == Verdict::WrongResult && !trial.sought && last.program == kGlslang &&
+      is_right_unless_folded(last, path_of(calls[calls.size() - 2]), module, trial)) {
+    seen.conclude(Verdict::None, "the GLSL is right, but glslang folds its constants wrongly");
   }
   return seen;
 }

@@ -32,14 +32,14 @@ std::string glsl_stage(const Shader& shader) {
 }
 
 Route through_glslang(Call to_glsl, const Shader& shader, GlslDialect dialect) {
-  static const bool is_installed = run::find_program("glslangValidator").has_value();
+  static const bool is_installed = run::find_program(kGlslang).has_value();
   const std::string stage = glsl_stage(shader);
   // A vertex shader for OpenGL moves its position into that API's clip space.
   const bool keeps_meaning = dialect == GlslDialect::Vulkan || stage != "vert";
   if (!is_installed || stage.empty() || !keeps_meaning || !shader.inputs.entry_point.empty()) return {to_glsl};
   Flags arguments = {"--quiet", "-V", "--target-env", "vulkan1.1", "-S", stage, kIn, "-o", kOut};
   if (dialect == GlslDialect::OpenGl) arguments = joined({"-R", "--auto-map-bindings"}, arguments);
-  return {std::move(to_glsl), {arguments, "spv", "glslangValidator"}};
+  return {std::move(to_glsl), {arguments, "spv", kGlslang}};
 }
 
 Flags joined(Flags first, const Flags& second) {

@@ -33,6 +33,8 @@ extern const Locator kShimmedManifest;
 constexpr const char* kIn = "{in}";
 constexpr const char* kOut = "{out}";
 
+constexpr const char* kGlslang = "glslangValidator";
+
 struct Call {
   Flags arguments;
   // The extension of what it writes.
@@ -98,6 +100,8 @@ struct TargetSort {
   Route (*route)(const RouteRequest& request) = nullptr;
   // Whether its output has the version, bindings and specialisation constants of its input.
   bool keeps_form = false;
+  // Whether it does what run::ForkServers asks for.
+  bool can_be_forked = false;
   // As TargetSpec's.
   bool fixes_specialisations = false;
   // The pipeline that takes what a front end for HLSL writes, which no other need cope with.

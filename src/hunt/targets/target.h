@@ -36,6 +36,8 @@ struct Trial {
   bool is_patient = false;
   // If not 0, a lower limit on CPU time, for a search whose result is confirmed under the usual one.
   double most_seconds = 0;
+  // The target may take shortcuts. A failure counts only once it has been repeated without them.
+  bool is_quick = false;
 
   bool seeks(Verdict verdict) const { return sought.value_or(verdict) == verdict; }
 };
@@ -83,6 +85,8 @@ class Target {
   // For the original.
   Flags usual_flags() const;
   Flags draw_flags(Random& random, const std::vector<std::string>& avoided_passes) const;
+  // For Trial::is_quick. Shortcuts that leave out some of the compiler are not for every test.
+  virtual bool draw_is_quick(Random& /*random*/) const { return true; }
   // The same flags as one for each pass. Empty for a target that has no passes.
   virtual Flags passes(const Flags& /*flags*/) const { return {}; }
   // Whether each pass gets what its documentation asks for.

@@ -3,20 +3,31 @@
 #include "engine/search/search.h"
 
 namespace morph::hunt {
+namespace {
+
+// No single pass need cope with such a shader.
+bool needs_legalising(const Words& module, ValidatorSettings validator) {
+  return std::exchange(validator.before_hlsl_legalization, false) && validation_error(module, validator).has_value();
+}
+
+}  // namespace
 
 // A crash or wrong result may only be the echo of an earlier pass's invalid output, so any failure counts.
 Blame first_failing_pass(const Probe& probe, const Words& module, Blame whole) {
   const Flags passes = probe.target().passes(whole.flags);
-  // No single pass need cope with a shader from before legalisation.
-  if (passes.empty() || probe.original().validator.before_hlsl_legalization) return whole;
+  if (passes.empty() || needs_legalising(module, probe.original().validator)) return whole;
   Blame blame{passes, passes == whole.flags ? whole.seen : probe.test(module, passes)};
   if (!blame.seen.is_failure()) return whole;
-  for (Bisection search(passes.size()); !search.is_done();) {
-    const Flags prefix = picked(passes, indices_below(search.probe()));
+  const auto fails_within = [&](size_t length) {
+    const Flags prefix = picked(passes, indices_below(length));
     Observation seen = probe.test(module, prefix);
     const bool fails = seen.is_failure() && probe.soundness(module, seen).verdict == Verdict::Fine;
     if (fails) blame = {prefix, std::move(seen)};
-    search.record(fails);
+    return fails;
+  };
+  // A pass that has been blamed before mostly still is the one.
+  if (whole.pass.empty() || (passes.size() > 1 && fails_within(passes.size() - 1))) {
+    for (Bisection search(blame.flags.size()); !search.is_done();) search.record(fails_within(search.probe()));
   }
   // The compiler validates its input before any pass.
   if (blame.flags.size() == 1) {

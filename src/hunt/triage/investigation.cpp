@@ -18,6 +18,9 @@ namespace {
 constexpr double kMostSecondsToShrink = 20;
 constexpr double kMostSecondsToReduce = 30;
 
+// A hang is worth less, and confirming each stage of the work takes long too.
+double seconds_for(const Symptom& symptom, double usual) { return symptom.is_exhaustion() ? usual / 3 : usual; }
+
 // A random list of passes may have met what the standard pipeline shows too.
 bool fails_in_standard_pipeline(const Probe& probe, const Evidence& evidence) {
   const Target& target = probe.target();
@@ -103,8 +106,8 @@ void Investigation::resume(const Finding& unshrunk, const Log& log) {
 }
 
 void Investigation::shrink(const Finding& unshrunk, const Log& log, const Blame& blame) {
-  const Shrunk shrunk =
-      shrink_failure(probe_, log, blame, ledger_.progress_file(unshrunk), reduces_ ? kMostSecondsToShrink : 0);
+  const Shrunk shrunk = shrink_failure(probe_, log, blame, ledger_.progress_file(unshrunk),
+                                       reduces_ ? seconds_for(blame.seen, kMostSecondsToShrink) : 0);
   if (shrunk.no_verdict_because.empty()) return finish(unshrunk, shrunk);
   give_up(shrunk.no_verdict_because);
   ledger_.abandon(unshrunk);
@@ -114,7 +117,8 @@ void Investigation::finish(const Finding& unshrunk, const Shrunk& shrunk) {
   Evidence evidence = shrunk_evidence(probe_, unshrunk, shrunk);
   Finding& finding = evidence.finding;
   if (reduces_ && finding.awaits_reduction) {
-    evidence.reduced = reduce_failure(probe_, shrunk.variant.words, shrunk.blame.seen, finding, kMostSecondsToReduce);
+    evidence.reduced = reduce_failure(probe_, shrunk.variant.words, shrunk.blame.seen, finding,
+                                      seconds_for(finding, kMostSecondsToReduce));
   }
   try {
     if (finding.needs_unusual_pass) finding.needs_unusual_pass = !fails_in_standard_pipeline(probe_, evidence);

@@ -23,12 +23,12 @@ constexpr size_t kLongestReason = 200;
 // A finding that one variant in a hundred shows is avoided in this percentage of them, and so on up to the most.
 constexpr uint64_t kAvoidancePerPercent = 20;
 constexpr uint64_t kMostAvoidance = 95;
-constexpr double kShareForExhaustion = 0.25;
+constexpr double kShareForExhaustion = 0.1;
 constexpr double kLeastSecondsForExhaustion = 45;
 
-// In tests. Only a reduction tells a wrong result from a new one.
+// In tests. Only a reduction tells a common symptom's cause.
 uint64_t cost_of_meeting(const Finding& finding) {
-  if (finding.is_exhaustion() || finding.verdict == Verdict::WrongResult) return 50;
+  if (finding.is_exhaustion() || finding.has_common_symptom()) return 50;
   return finding.is_pinpointed ? 1 : 5;
 }
 
@@ -99,8 +99,8 @@ Steering Ledger::steering(const std::string& target, uint64_t tested, Random& ra
     const Finding& sighting = *random.pick(bug.mapped());
     if (!sighting.kinds.empty()) steering.kinds.push_back(random.pick(sighting.kinds));
     if (!sighting.pass.empty() && random.coin()) steering.passes.push_back(sighting.pass);
-    const Traits rare = sighting.reduced ? telling_members(sighting.reduced->traits) : Traits();
-    if (!rare.empty()) steering.traits.push_back(random.pick(rare));
+    if (!sighting.reduced) continue;
+    std::ranges::copy(one_thing_needed(sighting.reduced->traits, random), std::back_inserter(steering.traits));
   }
   // A stored bug may name a kind that this release lacks.
   std::erase_if(steering.kinds, [](const std::string& kind) { return kind_named(kind) == nullptr; });
@@ -177,8 +177,7 @@ void Ledger::count_repeat(const std::string& name, bool is_in_standard_pipeline)
 bool Ledger::claim_second_look(const Finding& sighting, uint32_t extra) {
   const std::lock_guard lock(mutex_);
   const uint64_t times_seen = results_.times_seen(sighting);
-  const uint64_t share =
-      sighting.verdict == Verdict::WrongResult ? 2 + times_seen / 4 : (std::bit_width(times_seen) + 1) / 2;
+  const uint64_t share = sighting.has_common_symptom() ? 2 + times_seen / 3 : (std::bit_width(times_seen) + 1) / 2;
   uint32_t& looks = second_looks_[sighting.name];
   if (looks >= extra + share) return false;
   ++looks;

@@ -53,8 +53,8 @@ class Ledger {
   std::vector<Finding> lookalikes(const std::string& target, const Symptom& symptom, const Flags& passes) const;
   void count_repeat(const std::string& name, bool is_in_standard_pipeline);
   // Whether a failure that is probably this bug again should be looked into anyway, since a second bug may hide behind
-  // it. That is allowed `extra` times, and once more whenever the bug has been seen four times as often. A wrong
-  // result says so little about its cause that every fourth gets one.
+  // it. That is allowed `extra` times, and once more whenever the bug has been seen four times as often. With a
+  // common symptom, every third gets one.
   bool claim_second_look(const Finding& sighting, uint32_t extra);
 
   // Whether hangs, which are slow to shrink, have had less than their share of the target's time.

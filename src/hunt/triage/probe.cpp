@@ -23,11 +23,18 @@ Probe Probe::hasty(const Observation& failure) const {
   probe.scaled_seconds_ = kHastyTimesUsual * trial_.baseline.value_or(Baseline()).cpu_seconds;
   probe.least_seconds_ = kLeastHastySeconds + (failure.is_exhaustion() ? 0 : kHastyTimesUsual * failure.cpu_seconds);
   probe.usual_words_ = original().words.size();
+  probe.trial_.is_quick = true;
+  return probe;
+}
+
+Probe Probe::without_shortcuts() const {
+  Probe probe = *this;
+  probe.trial_.is_quick = false;
   return probe;
 }
 
 Trial Probe::trial_for(const Words& module, const Flags& flags) const {
-  Trial trial{trial_.shader, flags, trial_.baseline};
+  Trial trial{.shader = trial_.shader, .flags = flags, .baseline = trial_.baseline, .is_quick = trial_.is_quick};
   if (least_seconds_ == 0) return trial;
   const double growth = std::max(1.0, static_cast<double>(module.size()) / static_cast<double>(usual_words_));
   trial.most_seconds = std::max(least_seconds_, scaled_seconds_ * growth);

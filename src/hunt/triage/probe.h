@@ -25,11 +25,13 @@ class Probe {
   // For a search that tests many candidates for this failure: one that takes far longer than is usual is stopped, and
   // counts as a hang. What the search ends with needs repeated().
   Probe hasty(const Observation& failure) const;
+  Probe without_shortcuts() const;
 
   Observation test(const Words& module, const Flags& flags) const;
   // Leaves out the checks for other sorts of failure.
   Observation test_for(const Symptom& sought, const Words& module, const Flags& flags) const;
-  // In a new process, with every check, and for a hang under the widest limits. Nothing unless it fails alike.
+  // In a new process, with no shortcut and every check, and for a hang under the widest limits. Nothing unless it fails
+  // alike.
   std::optional<Observation> repeated(const Symptom& symptom, const Words& module, const Flags& flags) const;
   // What a module that once gave `earlier` gives on this build, without the words that vary from run to run.
   Observation current_failure(const Symptom& earlier, const Words& module, const Flags& flags) const;

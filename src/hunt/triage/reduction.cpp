@@ -10,6 +10,7 @@
 #include "hunt/results/traits.h"
 #include "hunt/targets/timesheet.h"
 #include "hunt/text/text.h"
+#include "hunt/triage/blame.h"
 #include "hunt/triage/stopwatch.h"
 #include "reduce/reduce.h"
 #include "spirv/environment.h"
@@ -18,6 +19,7 @@ namespace morph::hunt {
 namespace {
 
 // Enough for most. On a slow target or a busy machine, time alone would stop it before a finding can be grouped.
+// So many tests of a hang would take minutes.
 constexpr uint32_t kLeastReductionTests = 200;
 // A bug that hangs on the layout of memory survives few cuts, and would be tested for hours.
 constexpr uint32_t kMostReductionTests = 2000;
@@ -48,9 +50,9 @@ class FailureReducer {
   std::optional<Reduced> run() {
     for (const bool is_hasty : {true, false}) {
       is_hasty_ = is_hasty;
-      std::optional<Reduced> best = reduce_from({start_.words(), probe_.shader().inputs});
+      std::optional<Reduced> best = reduce_from({start_.words(), probe_.shader().inputs}, finding_.flags);
       try {
-        if (best) use_fewer_passes(*best);
+        if (best && !(is_stopped_ && seen_.is_exhaustion())) use_fewer_passes(*best);
         if (best && confirm(*best)) return best;
       } catch (const Cancelled&) {
         is_stopped_ = true;
@@ -65,7 +67,9 @@ class FailureReducer {
   bool is_cut_short() const { return is_stopped_; }
 
  private:
-  Probe probe_on(const Shader& shader) const { return (is_hasty_ ? probe_.hasty(seen_) : probe_).on(shader); }
+  Probe probe_on(const Shader& shader) const {
+    return (is_hasty_ ? probe_.hasty(seen_) : probe_.without_shortcuts()).on(shader);
+  }
 
   // The reducer has validated it.
   Shader shader_of(const Words& module, const run::Inputs& inputs) const {
@@ -74,26 +78,33 @@ class FailureReducer {
     return shader_for(finding_, std::move(original), inputs);
   }
 
-  std::optional<Observation> failure_on(const Shader& shader) {
+  std::optional<Observation> failure_on(const Shader& shader, const Flags& flags) {
     const Words& module = shader.original.words;
     if (finding_.needs_running() && !shader.is_judged()) return std::nullopt;
     if (stray_image_error(shader.original.state.module, start_)) return std::nullopt;
+    Traits oddities = finding_.has_common_symptom() ? oddities_of(shader.original.state.module) : Traits();
+    std::erase_if(oddities, may_come_with_cuts);
+    if (oddities_ && !std::ranges::includes(*oddities_, oddities)) return std::nullopt;
     ++tests_;
     const Probe probe = probe_on(shader);
-    Observation seen = is_hasty_ ? probe.test_for(seen_, module, finding_.flags) : probe.test(module, finding_.flags);
-    return seen.matches(seen_) ? std::optional(std::move(seen)) : std::nullopt;
+    Observation seen = is_hasty_ ? probe.test_for(seen_, module, flags) : probe.test(module, flags);
+    if (!seen.matches(seen_)) return std::nullopt;
+    oddities_ = std::move(oddities);
+    return seen;
   }
 
-  std::optional<Reduced> reduce_from(reduce::Case start) {
+  std::optional<Reduced> reduce_from(reduce::Case start, const Flags& flags) {
     std::map<uint64_t, Observation> failures;
+    oddities_.reset();
     const auto test = [&](const Words& module, const run::Inputs& inputs) {
       std::optional<Observation> seen;
       try {
-        seen = failure_on(shader_of(module, inputs));
+        seen = failure_on(shader_of(module, inputs), flags);
       } catch (const Cancelled&) {
         is_stopped_ = true;
       }
-      const bool is_overdue = seconds_ != 0 && watch_.seconds() > seconds_ && tests_ >= kLeastReductionTests;
+      const bool has_had_enough = seen_.is_exhaustion() || tests_ >= kLeastReductionTests;
+      const bool is_overdue = seconds_ != 0 && watch_.seconds() > seconds_ && has_had_enough;
       if (is_overdue || tests_ >= kMostReductionTests) is_stopped_ = true;
       if (seen) failures[key_of_module(module)] = *seen;
       return seen.has_value();
@@ -107,18 +118,24 @@ class FailureReducer {
     if (!result.start_is_interesting) return std::nullopt;
     const reduce::Case& best = result.best;
     return Reduced{shader_of(best.module, best.inputs),
-                   {finding_.flags, failures.at(key_of_module(best.module)), finding_.pass}};
+                   {flags, failures.at(key_of_module(best.module)), finding_.pass}};
   }
 
+  // A shader from before legalisation has no pass to blame until it has been reduced to a legal one.
   void drop_passes(Reduced& reduced) const {
-    reduced.blame = without_needless_passes(probe_on(reduced.shader), reduced.module(), reduced.blame);
+    const Probe probe = probe_on(reduced.shader);
+    Blame fewest = finding_.pass.empty() ? fewest_passes(probe, reduced.module(), reduced.blame) : Blame();
+    if (!fewest.seen.matches(seen_)) {
+      fewest = without_needless_passes(probe, reduced.module(), reduced.blame);
+    }
+    reduced.blame = std::move(fewest);
   }
 
   // What the earlier passes make of the module needs only the last, and often reduces further.
   void use_fewer_passes(Reduced& best) {
     drop_passes(best);
     const Flags& flags = best.blame.flags;
-    if (finding_.pass.empty() || flags.size() < 2 || is_stopped_) return;
+    if (best.blame.pass.empty() || flags.size() < 2 || is_stopped_) return;
     const Observation prepared = probe_on(best.shader).test(best.module(), {flags.begin(), flags.end() - 1});
     if (prepared.verdict != Verdict::Fine || prepared.output.empty()) return;
     const Shader next = shader_of(prepared.output, best.shader.inputs);
@@ -127,8 +144,8 @@ class FailureReducer {
       best.stale_after = pass_name(flags[flags.size() - 2]);
       return;
     }
-    std::optional<Reduced> other = reduce_from({prepared.output, best.shader.inputs});
-    if (other) drop_passes(*other);
+    std::optional<Reduced> other = reduce_from({prepared.output, best.shader.inputs}, {flags.back()});
+    if (other) other->blame.pass = best.blame.pass;
     if (other && other->cost() < best.cost()) best = std::move(*other);
   }
 
@@ -148,6 +165,8 @@ class FailureReducer {
   bool is_hasty_ = true;
   std::atomic<bool> is_stopped_ = false;
   uint32_t tests_ = 0;
+  // With a common symptom, nothing else keeps a reduction to the bug that it started with.
+  std::optional<Traits> oddities_;
 };
 
 std::vector<std::string> commands_for(const Probe& probe, const Reduced& reduced) {
@@ -181,6 +200,7 @@ std::optional<ReducedCase> reduce_failure(const Probe& probe, const Words& modul
   std::optional<Reduced> reduced = reducer.run();
   finding.awaits_reduction = reducer.is_cut_short();
   if (!reduced) return std::nullopt;
+  finding.pass = reduced->blame.pass;
   finding.reduced = {.lines = reduce::line_count(reduced->module()),
                      .tests = reducer.tests(),
                      .cut_short = reducer.is_cut_short(),

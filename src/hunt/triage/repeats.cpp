@@ -36,10 +36,9 @@ std::string trigger_of(const Finding& finding) {
 bool has_what_it_needs(const Traits& traits, const Finding& known) {
   if (!known.reduced) return true;
   const Traits needed = telling_traits(known.reduced->traits);
-  // Passes that come earlier can make an oddity.
-  const Traits oddities = oddities_among(needed);
   return std::ranges::all_of(needed, [&](const std::string& trait) {
-    return std::ranges::binary_search(traits, trait) || std::ranges::binary_search(oddities, trait);
+    // Passes that come earlier can make an oddity. For a wrong result that is too little to go by.
+    return std::ranges::binary_search(traits, trait) || (!known.signature.empty() && points_to_one_fault(trait, false));
   });
 }
 
@@ -58,9 +57,9 @@ bool goes_with_trigger(const Probe& probe, const Finding& known, Variant& varian
 }
 
 // A bug that needs no step is the known one if the same pass is to blame, or if the original shows it.
-bool is_bug_without_steps(const Probe& probe, const Finding& known, const Blame& blame) {
+bool is_bug_without_steps(const Probe& probe, const Finding& known, const Variant& variant, const Blame& blame) {
   if (!known.kinds.empty() || known.shader.empty()) return false;
-  return (!blame.pass.empty() && blame.pass == known.pass) ||
+  return (!blame.pass.empty() && blame.pass == known.pass) || variant.words == probe.original().words ||
          probe.test(probe.original().words, blame.flags).matches(blame.seen);
 }
 
@@ -77,13 +76,13 @@ std::optional<std::string> repeated_bug(const Probe& probe, Ledger& ledger, Vari
     if (has_signature && (blame.seen.is_pinpointed || !reduces || !known.reduced)) return known.name;
   }
 
-  const Traits traits = telling_traits(spelt_traits_of(variant.words));
+  const Traits traits = telling_traits(traits_of(variant.words));
   const Finding* likeliest = has_signature ? lookalikes.data() : nullptr;
   uint32_t extra_looks = kLooksAtStrangers;
   for (const Finding& known : lookalikes) {
     if (!known.shrunk || !has_what_it_needs(traits, known)) continue;
     if (goes_with_trigger(probe, known, variant, blame)) return known.name;
-    if (!has_signature && !is_bug_without_steps(probe, known, blame)) continue;
+    if (!has_signature && !is_bug_without_steps(probe, known, variant, blame)) continue;
     likeliest = &known;
     extra_looks = 0;
   }

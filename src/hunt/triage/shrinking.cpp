@@ -60,7 +60,9 @@ Shrunk shrink_with(const Probe& probe, const Log& log, Blame found, const Path& 
   if (found.seen.is_exhaustion() && is_too_large_for_hang(module, probe.original())) {
     return {.no_verdict_because = "slow or large, but only on a large variant"};
   }
-  shrunk.blame = fewest_passes(probe, module, found);
+  // Where each test of a hang runs to the full limit, the needless passes are left to reduction.
+  const bool is_slow = found.seen.is_exhaustion() && !probe.trial().is_quick;
+  shrunk.blame = is_slow ? first_failing_pass(probe, module, found) : fewest_passes(probe, module, found);
   auto last = confirmed(probe, module, shrunk.blame);
   if (!last) return {.no_verdict_because = why_unconfirmed(shrunk.blame.seen)};
   shrunk.blame.seen = std::move(*last);
@@ -70,11 +72,16 @@ Shrunk shrink_with(const Probe& probe, const Log& log, Blame found, const Path& 
 }  // namespace
 
 Shrunk shrink_failure(const Probe& probe, const Log& log, const Blame& start, const Path& progress, double seconds) {
-  const Blame found = failure_to_keep(probe, replay(probe.original(), log).variant.words, start);
+  const Blame kept = failure_to_keep(probe, replay(probe.original(), log).variant.words, start);
+  // With no step to drop, the pass that has been blamed stays.
+  const Blame& found = log.transformation().empty() ? start : kept;
   // In haste it can drift to a variant that is merely slow, so that search is neither saved nor the last word.
   const Path hasty_progress = found.seen.is_exhaustion() ? probe.target().scratch() / progress.filename() : progress;
   Shrunk shrunk = shrink_with(probe.hasty(found.seen), log, found, hasty_progress, seconds);
-  return shrunk.no_verdict_because.empty() ? shrunk : shrink_with(probe, log, found, progress, seconds);
+  if (!shrunk.no_verdict_because.empty())
+    shrunk = shrink_with(probe.without_shortcuts(), log, found, progress, seconds);
+  if (log.transformation().empty()) shrunk.found = kept;
+  return shrunk;
 }
 
 std::optional<Observation> confirmed(const Probe& probe, const Words& variant, const Blame& blame) {

@@ -26,17 +26,6 @@ using Clock = std::chrono::steady_clock;
 // How often a command that is still running is held against its limits. Its end is seen at once.
 constexpr std::chrono::milliseconds kLimitInterval(40);
 
-struct Pipe {
-  FileDescriptor read;
-  FileDescriptor write;
-};
-
-Pipe open_pipe() {
-  std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) fail("cannot make a pipe: {}", std::generic_category().message(errno));
-  return {FileDescriptor(ends[0]), FileDescriptor(ends[1])};
-}
-
 std::vector<std::string> environment_with(const Environment& additions) {
   std::vector<std::string> entries;
   for (char** entry = environ; *entry != nullptr; ++entry) {
@@ -152,6 +141,15 @@ FileDescriptor::~FileDescriptor() {
   if (number_ >= 0) close(number_);
 }
 
+Pipe open_pipe() {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) fail("cannot make a pipe: {}", std::generic_category().message(errno));
+  return {FileDescriptor(ends[0]), FileDescriptor(ends[1])};
+}
+
+Process::Process(const std::vector<std::string>& argv, const Environment& environment)
+    : Process(argv, environment, FileDescriptor(open("/dev/null", O_RDONLY | O_CLOEXEC))) {}
+
 Process::Process(const std::vector<std::string>& argv, const Environment& environment, const FileDescriptor& input) {
   if (argv.empty()) fail("cannot run an empty command");
   Pipe out = open_pipe();
@@ -193,17 +191,7 @@ void Process::reap(ProcessResult& result) {
   while (wait4(pid_, &status, 0, &usage) < 0 && errno == EINTR) {
   }
   pid_ = 0;
-  const double seconds = static_cast<double>(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
-                         static_cast<double>(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
-  result.cpu_seconds = std::max(result.cpu_seconds, seconds);
-  result.peak_bytes = std::max(result.peak_bytes, static_cast<uint64_t>(usage.ru_maxrss) * 1024);
-  if (result.end != ProcessResult::End::Exited) return;
-  if (WIFSIGNALED(status)) {
-    result.end = ProcessResult::End::Signalled;
-    result.signal = WTERMSIG(status);
-  } else {
-    result.exit_status = WEXITSTATUS(status);
-  }
+  result.take_end(status, usage);
 }
 
 ProcessResult Process::wait(const ProcessLimits& limits, const FileDescriptor& reply) {
@@ -244,6 +232,20 @@ ProcessResult Process::wait(const ProcessLimits& limits, const FileDescriptor& r
   return result;
 }
 
+void ProcessResult::take_end(int status, const rusage& usage) {
+  const double seconds = static_cast<double>(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+                         static_cast<double>(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
+  cpu_seconds = std::max(cpu_seconds, seconds);
+  peak_bytes = std::max(peak_bytes, static_cast<uint64_t>(usage.ru_maxrss) * 1024);
+  if (end != End::Exited) return;
+  if (WIFSIGNALED(status)) {
+    end = End::Signalled;
+    signal = WTERMSIG(status);
+  } else {
+    exit_status = WEXITSTATUS(status);
+  }
+}
+
 std::string ProcessResult::describe_end() const {
   switch (end) {
     case End::Exited:
@@ -264,7 +266,7 @@ std::string ProcessResult::describe_end() const {
 
 ProcessResult run_process(const std::vector<std::string>& argv, const ProcessLimits& limits,
                           const Environment& environment) {
-  return Process(argv, environment, FileDescriptor(open("/dev/null", O_RDONLY | O_CLOEXEC))).wait(limits);
+  return Process(argv, environment).wait(limits);
 }
 
 std::vector<std::string> shell_command(const std::string& script, const std::vector<std::string>& arguments) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/resource.h>
+
 #include <atomic>
 #include <cstdint>
 #include <map>
@@ -44,6 +46,8 @@ struct ProcessResult {
   uint64_t peak_bytes = 0;
 
   bool succeeded() const { return end == End::Exited && exit_status == 0; }
+  // From what wait4 gives. A limit that was passed stays the reason.
+  void take_end(int status, const rusage& usage);
   // Such as "exit status 3", "SIGSEGV" or "over the CPU time limit".
   std::string describe_end() const;
 };
@@ -78,11 +82,20 @@ class FileDescriptor {
   int number_;
 };
 
+struct Pipe {
+  FileDescriptor read;
+  FileDescriptor write;
+};
+
+Pipe open_pipe();
+
 // A running command, for one that serves many requests. It is killed at the end of the scope.
 class Process {
  public:
   // `input` becomes its standard input.
   Process(const std::vector<std::string>& argv, const Environment& environment, const FileDescriptor& input);
+  // With empty input.
+  Process(const std::vector<std::string>& argv, const Environment& environment);
   ~Process();
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;

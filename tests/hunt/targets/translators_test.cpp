@@ -4,6 +4,7 @@
 #include "hunt/campaign/refusals.h"
 #include "hunt/hunt_fixture.h"
 #include "hunt/invented/instruction_risks.h"
+#include "hunt/targets/glslang.h"
 #include "hunt/text/text.h"
 #include "invent/invent.h"
 #include "spirv/module_file.h"
@@ -65,6 +66,40 @@ TEST_F(Translators, IllFormedGlslIsAFindingEvenForAnOriginalButAMissingFeatureIs
   };
   EXPECT_EQ(verdict_on("void main() { int x = 1.5; }"), Verdict::InvalidOutput);
   EXPECT_EQ(verdict_on("#extension GL_EXT_made_up : require\\nvoid main() {}"), Verdict::None);
+}
+
+TEST_F(Translators, GlslangSaysTheSameWhenItIsForked) {
+  const hunt::Shader shader = compiled("input.frag", "void main() { colour = vec4(1); }", "vulkan1.0");
+  const Path glsl = scratch.path() / "written.glsl";
+  const Path cross = script("spirv-cross", fmt::format("cp {} \"$3\"", hunt::shell_word(glsl)));
+  const auto target = hunt::make_target(hunt::parse_target("spirv-cross=" + cross.string(), {}), scratch.path(), never);
+  for (const auto& [value, expected] : {std::pair("vec4(1.0)", Verdict::Fine),
+                                        {"vec4(2.0)", Verdict::WrongResult},
+                                        {"missing", Verdict::InvalidOutput},
+                                        {"vec4(0.5) * 2.0", Verdict::Fine}}) {
+    write_file(glsl,
+               fmt::format("#version 450\nlayout(location = 0) out vec4 c;\nvoid main() {{\n  c = {};\n}}\n", value));
+    const hunt::Trial trial{&shader, target->usual_flags(), hunt::Baseline()};
+    const hunt::Observation forked = target->test(shader.original.words, trial);
+    target->start_afresh();
+    EXPECT_EQ(forked.verdict, expected) << value;
+    EXPECT_EQ(forked.detail, target->test(shader.original.words, trial).detail);
+  }
+}
+
+TEST_F(Translators, AreNotBlamedForGlslangsFolding) {
+  const hunt::Shader shader = compiled("input.frag", "void main() { colour = vec4(-1); }", "vulkan1.0");
+  const Path cross = script("spirv-cross", R"(printf '#version 450
+#extension GL_EXT_shader_explicit_arithmetic_types_int16 : require
+layout(location = 0) out vec4 c;\nvoid main() {\n  c = vec4(sign(-9s));\n}\n' >"$3")");
+  const auto target = hunt::make_target(hunt::parse_target("spirv-cross=" + cross.string(), {}), scratch.path(), never);
+  // glslang 16.6 takes the sign for 1.
+  const hunt::Observation seen = hunt::run_original(*target, shader).observation;
+  EXPECT_TRUE(seen.verdict == Verdict::Fine || contains(seen.detail, "glslang folds")) << seen.detail;
+
+  EXPECT_EQ(
+      hunt::with_constants_hidden("const uint a[2] = uint[](1u, 2u);\n  b[1u] = _5.x * 1.5e-07 + f(3);\n  case 4u:"),
+      "uint a[2] = uint[]((0, 1u), (0, 2u));\n  b[1u] = _5.x * (0, 1.5e-07) + f(3);\n  case 4u:\n");
 }
 
 TEST_F(Translators, MayNotSwapBindingsInPlace) {

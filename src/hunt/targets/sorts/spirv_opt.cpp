@@ -192,6 +192,7 @@ const TargetSort& sorts::spirv_opt() {
                                .diet = TargetSort::Diet::Anything,
                                .pipelines = {{1, {"-O"}}},
                                .keeps_form = true,
+                               .can_be_forked = true,
                                .legalising_flag = kLegaliseFlag,
                                .make = make_as<SpirvOpt>};
   return sort;

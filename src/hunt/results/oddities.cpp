@@ -1,0 +1,146 @@
+#include "hunt/results/oddities.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <set>
+
+#include "analysis/analyses.h"
+#include "analysis/edges.h"
+#include "analysis/signedness.h"
+
+namespace morph::hunt {
+namespace {
+
+constexpr uint32_t kMostUsesFollowed = 4;
+
+bool mixes_signedness(Inst inst) {
+  const OpInfo* info = op_info(inst.opcode());
+  const std::string_view group = info != nullptr ? info->group : "";
+  const Type type = inst.type();
+  if ((group != "Arithmetic" && group != "Bit") || !type.scalar().is_int()) return false;
+  for (uint32_t word = 0; word < inst.size(); ++word) {
+    const Type operand = inst.def(word).type();
+    if (operand.scalar().is_int() && operand.is_signed() != type.is_signed()) return true;
+  }
+  return false;
+}
+
+bool casts_between_widths(Inst inst) {
+  const Type from = inst.def(0).type();
+  return inst.is(spv::OpBitcast) && from.width() != 0 && inst.type().width() != 0 &&
+         from.width() != inst.type().width();
+}
+
+bool has_equal_targets(Inst inst) { return inst.is(spv::OpBranchConditional) && inst[1] == inst[2]; }
+bool has_only_default(Inst inst) { return inst.is(spv::OpSwitch) && inst.size() == 2; }
+bool is_phi_of_one(Inst inst) { return inst.is(spv::OpPhi) && inst.size() == 2; }
+bool is_orphan(Inst inst) {
+  const Block block = inst.block();
+  return inst.is(spv::OpLabel) && !block.is_entry() && predecessors(block).empty() &&
+         !is_merge_or_continue_target(block);
+}
+
+bool leaves_gap(Inst note) {
+  if (note.is(spv::OpDecorate) && note[1] == spv::DecorationArrayStride && !Type(note.def(0)).is_pointer()) {
+    const Type element = Type(note.def(0)).part();
+    return (element.is_number() || element.is_vector()) &&
+           note[2] > std::bit_ceil(element.lanes()) * element.width() / 8;
+  }
+  return note.is(spv::OpMemberDecorate) && note[1] == 0 && note[2] == spv::DecorationOffset && note[3] != 0;
+}
+
+// Folding makes one of a vector that is put together from a null, or out of one.
+bool makes_null_lane(Inst inst) {
+  if (!inst.type().is_vector()) return false;
+  if (!inst.is(spv::OpConstantComposite, spv::OpSpecConstantComposite, spv::OpCompositeConstruct,
+               spv::OpCompositeInsert, spv::OpVectorShuffle)) {
+    return false;
+  }
+  for (uint32_t word = 0; word < inst.size(); ++word) {
+    if (inst.is_id(word) && inst.def(word).is(spv::OpConstantNull)) return true;
+  }
+  return false;
+}
+
+bool reaches_past(Block loop, Inst value, const ControlFlow& flow, uint32_t uses_left) {
+  if (value.id() == 0 || uses_left == 0) return false;
+  return std::ranges::any_of(value.module().uses(value.id()), [&](Use use) {
+    const Inst user = use.inst();
+    if (!user.block() || user.is(spv::OpPhi)) return false;
+    return !flow.in_construct(loop, user.block()) || reaches_past(loop, user, flow, uses_left - 1);
+  });
+}
+
+bool is_load_used_after_loop(Inst inst, const Analyses& analyses) {
+  if (!inst.block() || !is_value(inst) || (own_effects(inst) & effect::kReads) == 0) return false;
+  const ControlFlow& flow = analyses.flow(inst.block());
+  const Block loop = inst.block().is_loop_header() ? inst.block() : flow.enclosing_loop(inst.block());
+  return loop && reaches_past(loop, inst, flow, kMostUsesFollowed);
+}
+
+template <bool (*kIsAt)(Inst)>
+bool by_itself(Inst inst, const Analyses& /*analyses*/) {
+  return kIsAt(inst);
+}
+
+enum class Faults : uint8_t { One, OneForBadOutput, Many };
+
+struct Oddity {
+  std::string_view name;
+  bool (*is_at)(Inst inst, const Analyses& analyses);
+  Faults faults = Faults::One;
+  bool comes_with_cuts = true;
+};
+
+constexpr std::array<Oddity, 9> kOddities = {
+    {{kMixedSignedness, by_itself<mixes_signedness>, Faults::OneForBadOutput, false},
+     {"a null lane in a constant", by_itself<makes_null_lane>, Faults::One, false},
+     {"a bitcast between widths", by_itself<casts_between_widths>, Faults::One, false},
+     {kGapInLayout, by_itself<leaves_gap>, Faults::Many},
+     {"a load that is used after its loop", is_load_used_after_loop},
+     {"equal branch targets", by_itself<has_equal_targets>},
+     {"a switch with no case", by_itself<has_only_default>},
+     {"a phi with one input", by_itself<is_phi_of_one>},
+     {"an unreachable block", by_itself<is_orphan>}}};
+
+const Oddity* oddity_named(const std::string& name) {
+  const auto* found = std::ranges::find(kOddities, name, &Oddity::name);
+  return found != kOddities.end() ? found : nullptr;
+}
+
+}  // namespace
+
+Traits oddities_of(const Module& module) {
+  const Analyses analyses;
+  std::set<std::string> found;
+  const auto look_at = [&](Inst inst) {
+    for (const Oddity& oddity : kOddities) {
+      if (oddity.is_at(inst, analyses)) found.emplace(oddity.name);
+    }
+    if (!twin_that_fits_type(inst)) return;
+    found.insert((inst.is(spv::OpExtInst) ? op_name(inst[1], InstructionSet::Glsl) : op_name(inst.opcode()))
+                     .append(kAgainstType));
+  };
+  for (const Section section : {Section::Annotations, Section::Globals}) {
+    std::ranges::for_each(module.section(section), look_at);
+  }
+  for (const Function function : module.functions()) {
+    for (const Block block : function.blocks()) std::ranges::for_each(Chain<Inst>(block.label()), look_at);
+  }
+  return {found.begin(), found.end()};
+}
+
+bool points_to_one_fault(const std::string& trait, bool is_wrong_result) {
+  if (trait.ends_with(kAgainstType)) return is_wrong_result;
+  const Oddity* oddity = oddity_named(trait);
+  return oddity != nullptr &&
+         (oddity->faults == Faults::One || (oddity->faults == Faults::OneForBadOutput && !is_wrong_result));
+}
+
+bool may_come_with_cuts(const std::string& oddity) {
+  const Oddity* row = oddity_named(oddity);
+  return row != nullptr && row->comes_with_cuts;
+}
+
+}  // namespace morph::hunt
