@@ -1,10 +1,13 @@
-// Runs each unchanged module of the corpus, with all its sets of inputs, on each target.
+// Runs unchanged shaders on each target: those of the corpus with all their sets of inputs, or invented ones.
 
 #include <fmt/format.h>
 
 #include "base/error.h"
+#include "hunt/invented/inventions.h"
 #include "hunt/targets/originals.h"
+#include "run/inputs/inputs_file.h"
 #include "setting.h"
+#include "spirv/module_file.h"
 
 namespace morph::bench {
 namespace {
@@ -44,7 +47,44 @@ struct Agreement {
   }
 };
 
+// As a hunt draws them, but with no shortcut and no steering away from bugs.
+Row invented_agreement(const Setting& setting, hunt::Target& target) {
+  const Path folder = setting.kept / ("failing-on-" + target.spec().name);
+  std::filesystem::create_directories(folder);
+  hunt::Inventions inventions;
+  uint32_t agreements = 0;
+  uint32_t failures = 0;
+  uint32_t others = 0;
+  for (uint64_t seed = 1; agreements + failures < setting.runs; ++seed) {
+    const hunt::InventedTest test = inventions.test(target, {.seed = seed, .flags = target.usual_flags()});
+    if (!test.seen.is_failure()) {
+      ++(test.seen.verdict == hunt::Verdict::Fine && test.seen.only_compiled_because.empty() ? agreements : others);
+      continue;
+    }
+    ++failures;
+    const Original& original = test.shader->original;
+    const Path path = folder / (original.name + ".spv");
+    write_module_file(path, original.words);
+    write_file(Path(path).replace_extension(".inputs.json"),
+               run::inputs_as_json(original.state.module, test.shader->inputs));
+    fmt::print("{}: {}: {}\n", path.string(), verdict_name(test.seen.verdict), test.seen.detail);
+    std::fflush(stdout);
+  }
+  return {"Invented shaders on " + target.spec().name, fmt::format("{} agree", agreements),
+          fmt::format("{} fail", failures), fmt::format("{} more have no verdict or are only compiled", others)};
+}
+
 }  // namespace
+
+Table measure_invented_agreement(const Setting& setting) {
+  const std::atomic<bool> never = false;
+  Table table;
+  for (const hunt::TargetSpec& spec : targets_of(setting)) {
+    std::filesystem::create_directories(setting.scratch / spec.name);
+    table.push_back(invented_agreement(setting, *hunt::make_target(spec, setting.scratch / spec.name, never)));
+  }
+  return table;
+}
 
 Table measure_agreement(const Setting& setting) {
   const std::atomic<bool> never = false;

@@ -58,7 +58,7 @@ struct Part {
   bool is_long = false;
 };
 
-constexpr std::array<Part, 11> kParts = {{{"generate", measure_generating},
+constexpr std::array<Part, 12> kParts = {{{"generate", measure_generating},
                                           {"invent", measure_inventing},
                                           {"replay", measure_replaying},
                                           {"scale", measure_scaling},
@@ -66,6 +66,7 @@ constexpr std::array<Part, 11> kParts = {{{"generate", measure_generating},
                                           {"hunt", measure_hunt_share},
                                           {"memory", measure_hunt_memory, true},
                                           {"agree", measure_agreement, true},
+                                          {"agree-invented", measure_invented_agreement, true},
                                           {"reduce", measure_reducing, true},
                                           {"yield", measure_yield, true},
                                           {"failures", measure_failures, true}}};
@@ -114,7 +115,8 @@ int run_benchmarks(const std::vector<std::string>& arguments) {
       fail(
           "usage: [--data FOLDER] [--runs N] [--seeds N] [--seconds N] [--keep FOLDER] [--target T] [--release "
           "PROGRAM] "
-          "[generate] [invent] [replay] [scale] [shrink] [hunt] [memory] [agree] [reduce] [yield] [failures]");
+          "[generate] [invent] [replay] [scale] [shrink] [hunt] [memory] [agree] [agree-invented] [reduce] [yield] "
+          "[failures]");
     }
   }
   find_shaders(setting);

@@ -71,6 +71,8 @@ Table measure_hunt_share(const Setting& setting);
 Table measure_hunt_memory(const Setting& setting);
 // Also prints each difference.
 Table measure_agreement(const Setting& setting);
+// Also prints each failure, and keeps its shader.
+Table measure_invented_agreement(const Setting& setting);
 // Also prints when each cause was first found.
 Table measure_yield(const Setting& setting);
 // Also prints the failures.

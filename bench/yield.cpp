@@ -119,7 +119,7 @@ Table measure_yield(const Setting& setting) {
     const auto count = [&](const Yield& side) { return static_cast<double>(side.all.count(only_wrong_results)); };
     return Row{fmt::format("{} in {} hunts of {} CPU seconds (in each)", what, setting.seeds, setting.seconds),
                ours.text(only_wrong_results), "the release: " + theirs.text(only_wrong_results),
-               fmt::format("{:.1f}", count(ours) / count(theirs))};
+               count(theirs) != 0 ? fmt::format("{:.1f}", count(ours) / count(theirs)) : ""};
   };
   return {row("Causes of wrong results", true),
           row("All causes", false),
