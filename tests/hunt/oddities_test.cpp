@@ -70,7 +70,8 @@ TEST(Oddities, ATitleNamesAnInstructionOnceAndSteeringAvoidsItsWholeFamily) {
   const Traits traits = traits_of(module_with_body("%a = OpExtInst %uint %glsl SMax %one %one"));
   EXPECT_EQ(traits_for_title(traits), Traits{"integer min, max or clamp against its type"});
   Random random(1);
-  EXPECT_EQ(one_thing_needed(traits, random), (Traits{"UMin", "SMin", "UMax", "SMax", "UClamp", "SClamp"}));
+  EXPECT_EQ(one_thing_needed(traits, random),
+            (Traits{"UMin", "SMin", "UMax", "SMax", "UClamp", "SClamp", "integer min, max or clamp"}));
   EXPECT_EQ(oddities_in("%a = OpBitcast %halves %one"), Traits{"a bitcast between widths"});
 }
 

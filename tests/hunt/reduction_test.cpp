@@ -53,9 +53,9 @@ TEST_F(Reducing, NoCutOfAWrongResultPutsAnInstructionAgainstItsType) {
   EXPECT_FALSE(contains(read_file(tried, kMaxTextBytes), "%uint %1 SMax"));
 }
 
-TEST_F(Reducing, APassIsBlamedIfAShaderThatNeedNotBeLegalIs) {
+TEST_F(Reducing, APassIsBlamedOnceAShaderIsReducedToALegalOne) {
   const Path opt = script("opt", R"(case "$*" in *" -O "* | *" --ccp "*) kill -SEGV $$ ;; esac; exec spirv-opt "$@")");
-  ASSERT_EQ(hunt("spirv-opt=" + opt.string(), 1, {"--before-hlsl-legalization"}).exit_status, 2);
+  ASSERT_EQ(hunt("spirv-opt=" + opt.string(), 1, {shader(), "--before-hlsl-legalization"}).exit_status, 2);
   EXPECT_EQ(results().findings.at(0).pass, "ccp");
 }
 
@@ -67,6 +67,21 @@ TEST_F(Reducing, AHangIsReducedAndConfirmed) {
   ASSERT_TRUE(finding.reduced.has_value());
   EXPECT_LE(finding.reduced->lines, 22U);
   EXPECT_TRUE(contains(text_of(finding, "reduced.spvasm"), " Unroll"));
+}
+
+TEST_F(Reducing, AHangIsReducedOnlyAsFarAsItIsConfirmed) {
+  // A module with no store is slow enough for the search, but not when it is tried again.
+  const Path compiler = script("compiler", R"sh(text=$(spirv-dis "$1") seen="$0.$(cksum <"$1")"
+    case $text in *" Unroll"*) ;; *) exit 0 ;; esac
+    case $text in *OpStore*) ;; *) [ ! -e "$seen" ] || exit 0 ;; esac
+    touch "$seen"; sleep 60)sh");
+  const Path source = scratch.path() / "loop.frag";
+  write_file(source, "#version 450\nlayout(location = 0) out int n;\nvoid main() { for (n = 0; n < 3;) ++n; }");
+  const Arguments more = {source, "--kind", "set_loop_control", "--steps", "3", "--timeout", "0.1"};
+  ASSERT_EQ(hunt("command=" + hunt::shell_word(compiler) + " {in}", 6, more).exit_status, 2);
+  const hunt::Finding finding = results().findings.at(0);
+  ASSERT_TRUE(finding.reduced.has_value());
+  EXPECT_TRUE(contains(text_of(finding, "reduced.spvasm"), "OpStore"));
 }
 
 TEST_F(Reducing, AFindingIsFinishedLaterOrAfterAnInterrupt) {

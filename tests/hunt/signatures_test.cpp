@@ -146,6 +146,19 @@ TEST(Causes, OneOddityIsOneWrongResultWhateverCarriesItToAnOutput) {
   EXPECT_FALSE(are_one_bug(wrong({"OpSConvert", "OpSConvert against its type"}), wrong({"OpUConvert", "OpBitCount"})));
 }
 
+TEST(Causes, WrongResultsDifferIfOnlyOneNeedsAnOddityOrACall) {
+  const auto wrong = [](Traits traits) { return reduced_to(std::move(traits), Verdict::WrongResult); };
+  EXPECT_FALSE(are_one_bug(wrong({"OpAll"}), wrong({"OpAll", "a null lane in a constant"})));
+  EXPECT_FALSE(are_one_bug(wrong({"OpLoopMerge", "OpPhi", "OpIAdd"}),
+                           wrong({"OpLoopMerge", "OpPhi", "OpIAdd", "OpFunctionCall"})));
+}
+
+TEST(Causes, ACrashWithAStackIsNoInvalidOutput) {
+  Finding crash = reduced_to({"a phi with one input"}, Verdict::Crash, "SIGSEGV in a < b");
+  crash.is_pinpointed = true;
+  EXPECT_FALSE(are_one_bug(crash, reduced_to({"a phi with one input"}, Verdict::InvalidOutput, "bad phi")));
+}
+
 TEST(Causes, MixedSignednessDoesNotJoinWrongResults) {
   const Finding quotient = reduced_to({"mixed signedness", "OpSDiv"}, Verdict::WrongResult);
   EXPECT_FALSE(are_one_bug(quotient, reduced_to({"mixed signedness", "OpBitCount"}, Verdict::WrongResult)));

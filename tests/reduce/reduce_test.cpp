@@ -141,6 +141,36 @@ TEST(Reduce, LeavesASpecialisedLengthWhoseDefaultIsPastTheLimitOnInputs) {
   EXPECT_NO_THROW(run::complete_inputs(Module(best.module), {}, best.inputs));
 }
 
+TEST(Reduce, TakesOutAGapAndASpecialisationAndKeepsTheirNumbers) {
+  const Words module = assemble(R"(; Version: 1.3
+      OpCapability Shader OpMemoryModel Logical GLSL450
+      OpEntryPoint GLCompute %main "main" OpExecutionMode %main LocalSize 1 1 1
+      OpDecorate %factor SpecId 3 OpDecorate %block Block
+      OpMemberDecorate %block 0 Offset 8 OpDecorate %buffer DescriptorSet 0 OpDecorate %buffer Binding 0
+      %void = OpTypeVoid %action = OpTypeFunction %void %uint = OpTypeInt 32 0
+      %zero = OpConstant %uint 0 %factor = OpSpecConstant %uint 1 %block = OpTypeStruct %uint
+      %to_block = OpTypePointer StorageBuffer %block %to_word = OpTypePointer StorageBuffer %uint
+      %buffer = OpVariable %to_block StorageBuffer
+      %main = OpFunction %void None %action %start = OpLabel
+      %word = OpAccessChain %to_word %buffer %zero %old = OpLoad %uint %word
+      %new = OpIMul %uint %old %factor OpStore %word %new OpReturn OpFunctionEnd)",
+                                "");
+  run::Inputs inputs;
+  inputs.specialisations[3] = 6;
+  inputs.buffers[{}] = {0, 0, 0, 0, 0, 0, 0, 0, 7, 0, 0, 0};
+  const auto multiplies_to_42 = [](const Words& candidate, const run::Inputs& given) {
+    const auto holds_42 = [](const run::Output& output) { return std::ranges::count(output.bytes, 42) != 0; };
+    return count_of(candidate, spv::OpLoad) != 0 && count_of(candidate, spv::OpIMul) != 0 &&
+           std::ranges::any_of(run::interpret(Module(candidate), given).outputs, holds_42);
+  };
+  const Case best = reduce({module, inputs}, multiplies_to_42,
+                           {.validator = {.target_env = "vulkan1.1"}, .running = Running::OnFewerInputs})
+                        .best;
+  const std::string text = disassemble(best.module);
+  EXPECT_NE(text.find("Offset 0"), std::string::npos) << text;
+  EXPECT_EQ(text.find("SpecId"), std::string::npos) << text;
+}
+
 TEST(Reduce, RefusesToKeepDefinedWhatIsNot) {
   const Words spins_on_nothing = assemble(R"(OpCapability Shader
       OpMemoryModel Logical GLSL450
@@ -183,8 +213,9 @@ TEST(Reduce, EachReductionGivesAValidAndDifferentCase) {
 #include "reduce/cuts/reductions.def"
 #undef REDUCTION
   };
-  // It fits only a shader that has nothing of its stage left, and has a test of its own.
+  // These fit only a shader that is reduced already, and have tests of their own.
   idle.erase("kUsePlainStages");
+  idle.erase("kDropNotesAboutInputs");
   const Donors donors = bundled_donors();
   const std::vector<Path> shaders = test::bundled_shaders();
   for (uint64_t seed = 0; seed < shaders.size() && !idle.empty(); ++seed) {

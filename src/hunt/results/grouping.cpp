@@ -40,6 +40,16 @@ bool are_alike(const Traits& first, const Traits& second) {
   return 3 * count_shared(first, second) >= first.size() + second.size();
 }
 
+// For modules that hold nothing telling. Reduction takes out calls and loops wherever it can.
+bool work_alike(const Traits& first, const Traits& second) {
+  const Traits one = working_traits(first);
+  const Traits other = working_traits(second);
+  const auto is_in_one_only = [&](const char* trait) {
+    return std::ranges::count(one, trait) != std::ranges::count(other, trait);
+  };
+  return are_alike(one, other) && !is_in_one_only("a call") && !is_in_one_only("OpLoopMerge");
+}
+
 // Those that its bug goes by, whatever else its module holds.
 Traits decisive_oddities(const Finding& finding) {
   const bool is_wrong_result = finding.verdict == Verdict::WrongResult;
@@ -70,21 +80,25 @@ bool are_at_one_place(const Finding& first, const Finding& second) {
 // The less that the symptoms agree, the more the modules have to.
 bool are_one_by_modules(const Finding& first, const Traits& first_traits, const Finding& second,
                         const Traits& second_traits) {
-  if ((first.verdict == Verdict::WrongResult) != (second.verdict == Verdict::WrongResult)) return false;
+  const bool are_wrong_results = first.verdict == Verdict::WrongResult;
+  if (are_wrong_results != (second.verdict == Verdict::WrongResult)) return false;
   // One pass that mishandles one oddity can break its output in many ways.
-  if (count_shared(decisive_oddities(first), decisive_oddities(second)) != 0) return true;
+  const Traits first_oddities = decisive_oddities(first);
+  const Traits second_oddities = decisive_oddities(second);
+  if (count_shared(first_oddities, second_oddities) != 0) return true;
   if (!have_one_symptom(first, second)) return false;
+  if (are_wrong_results && first_oddities != second_oddities) return false;
   const Traits one = telling_traits(first_traits);
   const Traits other = telling_traits(second_traits);
   if (!first.signature.empty()) {
     if (!one.empty() && !other.empty()) return count_shared(one, other) != 0;
-    return !first.has_common_symptom() || are_alike(working_traits(first_traits), working_traits(second_traits));
+    return !first.has_common_symptom() || work_alike(first_traits, second_traits);
   }
   // A wrong value may need other instructions to reach an output.
   const bool is_nested =
       !one.empty() && !other.empty() && count_shared(one, other) == std::min(one.size(), other.size());
   if (!one.empty() || !other.empty()) return is_nested || are_alike(one, other);
-  return are_alike(working_traits(first_traits), working_traits(second_traits));
+  return work_alike(first_traits, second_traits);
 }
 
 bool needs_donation(const Finding& finding) { return std::ranges::binary_search(finding.kinds, "add_function"); }
@@ -137,6 +151,7 @@ bool are_one_bug(const Finding& first, const Finding& second) {
   if (!stale_after(first).empty() && stale_after(first) == stale_after(second)) return true;
   // A stack says where a crash is, whichever pass led there. One message can come from bugs in several passes.
   if (first.is_pinpointed && second.is_pinpointed) return are_at_one_place(first, second);
+  if (first.is_pinpointed != second.is_pinpointed && !have_one_symptom(first, second)) return false;
   if (pass_family(first.pass) != pass_family(second.pass)) return false;
   if (first.reduced && second.reduced) {
     return are_one_by_modules(first, first.reduced->traits, second, second.reduced->traits);

@@ -32,6 +32,11 @@ bool casts_between_widths(Inst inst) {
          from.width() != inst.type().width();
 }
 
+bool promises_no_wrap(Inst note) {
+  return note.is(spv::OpDecorate) &&
+         (note[1] == spv::DecorationNoSignedWrap || note[1] == spv::DecorationNoUnsignedWrap);
+}
+
 bool has_equal_targets(Inst inst) { return inst.is(spv::OpBranchConditional) && inst[1] == inst[2]; }
 bool has_only_default(Inst inst) { return inst.is(spv::OpSwitch) && inst.size() == 2; }
 bool is_phi_of_one(Inst inst) { return inst.is(spv::OpPhi) && inst.size() == 2; }
@@ -84,7 +89,7 @@ bool by_itself(Inst inst, const Analyses& /*analyses*/) {
   return kIsAt(inst);
 }
 
-enum class Faults : uint8_t { One, OneForBadOutput, Many };
+enum class Faults : uint8_t { One, OneForWrongResults, OneForTheRest, Many };
 
 struct Oddity {
   std::string_view name;
@@ -93,12 +98,13 @@ struct Oddity {
   bool comes_with_cuts = true;
 };
 
-constexpr std::array<Oddity, 9> kOddities = {
-    {{kMixedSignedness, by_itself<mixes_signedness>, Faults::OneForBadOutput, false},
+constexpr std::array<Oddity, 10> kOddities = {
+    {{kMixedSignedness, by_itself<mixes_signedness>, Faults::OneForTheRest, false},
      {"a null lane in a constant", by_itself<makes_null_lane>, Faults::One, false},
      {"a bitcast between widths", by_itself<casts_between_widths>, Faults::One, false},
      {kGapInLayout, by_itself<leaves_gap>, Faults::Many},
-     {"a load that is used after its loop", is_load_used_after_loop},
+     {"a load that is used after its loop", is_load_used_after_loop, Faults::OneForWrongResults},
+     {"a promise not to wrap", by_itself<promises_no_wrap>},
      {"equal branch targets", by_itself<has_equal_targets>},
      {"a switch with no case", by_itself<has_only_default>},
      {"a phi with one input", by_itself<is_phi_of_one>},
@@ -135,7 +141,8 @@ bool points_to_one_fault(const std::string& trait, bool is_wrong_result) {
   if (trait.ends_with(kAgainstType)) return is_wrong_result;
   const Oddity* oddity = oddity_named(trait);
   return oddity != nullptr &&
-         (oddity->faults == Faults::One || (oddity->faults == Faults::OneForBadOutput && !is_wrong_result));
+         (oddity->faults == Faults::One ||
+          oddity->faults == (is_wrong_result ? Faults::OneForWrongResults : Faults::OneForTheRest));
 }
 
 bool may_come_with_cuts(const std::string& oddity) {

@@ -23,7 +23,7 @@ struct Family {
 };
 
 // Anything else is telling, under its own name.
-constexpr std::array<Family, 17> kFamilies = {{
+constexpr std::array<Family, 19> kFamilies = {{
     {"", Weight::Scaffolding,
      "OpCapability OpExtension OpExtInstImport OpExtInst OpMemoryModel OpEntryPoint OpExecutionMode OpSource Shader "
      "Logical GLSL450 GLSL Vertex Fragment GLCompute OriginUpperLeft LocalSize WorkgroupSize OpDecorate "
@@ -56,7 +56,8 @@ constexpr std::array<Family, 17> kFamilies = {{
     {"a conversion", Weight::Plain, "OpConvertSToF OpConvertUToF OpConvertFToS OpConvertFToU"},
     {"a change of width", Weight::Plain, "OpSConvert OpUConvert"},
     {"", Weight::Plain,
-     "OpLoopMerge OpPhi OpIAdd OpISub OpIMul OpFAdd OpFSub OpFMul OpBitwiseAnd OpBitwiseOr OpBitwiseXor OpBitcast "
+     "OpLoopMerge OpPhi OpIAdd OpISub OpIMul OpFAdd OpFSub OpFMul OpBitwiseAnd OpBitwiseOr OpBitwiseXor OpNot "
+     "OpBitcast "
      "OpCompositeConstruct OpCompositeExtract"},
     {"integer min, max or clamp", Weight::Telling, "UMin SMin UMax SMax UClamp SClamp"},
     {"an extended product", Weight::Telling, "OpSMulExtended OpUMulExtended"},
@@ -66,6 +67,9 @@ constexpr std::array<Family, 17> kFamilies = {{
      "OpGroupNonUniformSMin OpGroupNonUniformUMin OpGroupNonUniformSMax OpGroupNonUniformUMax"},
     {"packing", Weight::Telling, "PackSnorm4x8 PackUnorm4x8 PackSnorm2x16 PackUnorm2x16 PackHalf2x16"},
     {"a shift", Weight::Telling, "OpShiftLeftLogical OpShiftRightLogical OpShiftRightArithmetic"},
+    {"a promise not to wrap", Weight::Telling, "NoSignedWrap NoUnsignedWrap"},
+    {"a ray's payload", Weight::Telling,
+     "RayPayloadKHR IncomingRayPayloadKHR CallableDataKHR IncomingCallableDataKHR HitAttributeKHR"},
     {"a discard", Weight::Telling, "OpKill OpTerminateInvocation"},
 }};
 
@@ -137,7 +141,9 @@ Traits one_thing_needed(const Traits& traits, Random& random) {
   if (rare.empty()) return {};
   const std::string chosen = without_against_type(random.pick(rare));
   const auto* family = std::ranges::find(kFamilies, chosen, &Family::name);
-  return family != kFamilies.end() ? members_of(*family) : Traits{chosen};
+  Traits names = family != kFamilies.end() ? members_of(*family) : Traits();
+  names.push_back(chosen);
+  return names;
 }
 
 }  // namespace morph::hunt

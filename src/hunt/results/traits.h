@@ -20,7 +20,7 @@ Traits telling_traits(const Traits& traits);
 // The same, with each instruction once.
 Traits traits_for_title(const Traits& traits);
 
-// One telling trait or, if there is none, a working one: all the members of its family, under their own names.
+// One telling trait or, if there is none, a working one, and all the members of its family.
 Traits one_thing_needed(const Traits& traits, Random& random);
 
 }  // namespace morph::hunt

@@ -76,7 +76,7 @@ ValidatorSettings Compiler::settings_for_output(const Words& module, const Trial
 run::ProcessResult Compiler::run_with_stack(const Flags& argv, const Trial& trial, run::Environment environment) {
   if (stack_printer_) stack_printer_->add_to(environment);
   std::filesystem::remove(output_path());
-  run::ProcessResult end = trial.is_quick && spec().sort->can_be_forked
+  run::ProcessResult end = trial.is_quick && spec().sort->can_be_forked && spec().launcher.empty()
                                ? servers_.run(argv, input_path(), limits(trial), environment)
                                : run::run_process(argv, limits(trial), environment);
   if (stack_printer_ || !is_fault(shell_status(end)) || reports_own_crash(end.err)) return end;

@@ -3,19 +3,12 @@
 #include "engine/search/search.h"
 
 namespace morph::hunt {
-namespace {
-
-// No single pass need cope with such a shader.
-bool needs_legalising(const Words& module, ValidatorSettings validator) {
-  return std::exchange(validator.before_hlsl_legalization, false) && validation_error(module, validator).has_value();
-}
-
-}  // namespace
 
 // A crash or wrong result may only be the echo of an earlier pass's invalid output, so any failure counts.
 Blame first_failing_pass(const Probe& probe, const Words& module, Blame whole) {
   const Flags passes = probe.target().passes(whole.flags);
-  if (passes.empty() || needs_legalising(module, probe.original().validator)) return whole;
+  // No single pass need cope with a shader from before legalisation.
+  if (passes.empty() || probe.original().validator.before_hlsl_legalization) return whole;
   Blame blame{passes, passes == whole.flags ? whole.seen : probe.test(module, passes)};
   if (!blame.seen.is_failure()) return whole;
   const auto fails_within = [&](size_t length) {

@@ -113,6 +113,20 @@ void Investigation::shrink(const Finding& unshrunk, const Log& log, const Blame&
   ledger_.abandon(unshrunk);
 }
 
+bool Investigation::starts_over_as_legal(const Finding& unshrunk, const ReducedCase& reduced, const Flags& flags) {
+  const Words& module = reduced.shader.original.words;
+  ValidatorSettings validator = reduced.shader.original.validator;
+  if (!std::exchange(validator.before_hlsl_legalization, false) || validation_error(module, validator)) return false;
+  Shader legal = reduced.shader;
+  legal.original = make_original(probe_.original().name, module, validator);
+  const Trial trial{&legal, flags, probe_.trial().baseline};
+  const auto seen = Probe(probe_.target(), trial).repeated(reduced.seen, module, flags);
+  if (!seen) return false;
+  ledger_.abandon(unshrunk);
+  Investigation(probe_.target(), self_, ledger_, trial, reduces_).record_original(*seen);
+  return true;
+}
+
 void Investigation::finish(const Finding& unshrunk, const Shrunk& shrunk) {
   Evidence evidence = shrunk_evidence(probe_, unshrunk, shrunk);
   Finding& finding = evidence.finding;
@@ -120,6 +134,8 @@ void Investigation::finish(const Finding& unshrunk, const Shrunk& shrunk) {
     evidence.reduced = reduce_failure(probe_, shrunk.variant.words, shrunk.blame.seen, finding,
                                       seconds_for(finding, kMostSecondsToReduce));
   }
+  if (evidence.reduced && finding.pass.empty() && starts_over_as_legal(unshrunk, *evidence.reduced, finding.flags))
+    return;
   try {
     if (finding.needs_unusual_pass) finding.needs_unusual_pass = !fails_in_standard_pipeline(probe_, evidence);
     finding.listed_as = listed_bug_like(finding, probe_.target(), ledger_);

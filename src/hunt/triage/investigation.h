@@ -27,6 +27,8 @@ class Investigation {
   bool is_repeat(Variant& variant, Blame& blame);
   void examine_sound(Variant variant, const Observation& seen);
   void shrink(const Finding& unshrunk, const Log& log, const Blame& blame);
+  // No pass can be blamed for a shader from before legalisation, but reduction mostly leaves a legal one.
+  bool starts_over_as_legal(const Finding& unshrunk, const ReducedCase& reduced, const Flags& flags);
   void finish(const Finding& unshrunk, const Shrunk& shrunk);
 
   Probe probe_;

@@ -5,12 +5,12 @@
 #include <map>
 
 #include "analysis/image_values.h"
+#include "engine/search/search.h"
 #include "hunt/results/issue.h"
 #include "hunt/results/script.h"
 #include "hunt/results/traits.h"
 #include "hunt/targets/timesheet.h"
 #include "hunt/text/text.h"
-#include "hunt/triage/blame.h"
 #include "hunt/triage/stopwatch.h"
 #include "reduce/reduce.h"
 #include "spirv/environment.h"
@@ -54,6 +54,7 @@ class FailureReducer {
       try {
         if (best && !(is_stopped_ && seen_.is_exhaustion())) use_fewer_passes(*best);
         if (best && confirm(*best)) return best;
+        if (best && seen_.is_exhaustion() && !is_stopped_) return last_to_hang();
       } catch (const Cancelled&) {
         is_stopped_ = true;
         return seen_.is_exhaustion() ? std::nullopt : best;
@@ -110,10 +111,16 @@ class FailureReducer {
       return seen.has_value();
     };
     const bool may_come_and_go = !is_hasty_ && seen_.verdict == Verdict::Crash;
-    const reduce::ReduceOptions options{
+    reduce::ReduceOptions options{
         .validator = validator_,
         .running = finding_.needs_running() ? reduce::Running::OnFewerInputs : reduce::Running::Never,
         .limits = {.repeat = may_come_and_go ? kTriesToRepeatCrash : 1, .cancel = &is_stopped_}};
+    on_the_way_.clear();
+    if (seen_.is_exhaustion()) {
+      options.on_progress = [&](const Words& module, const run::Inputs& inputs, uint32_t) {
+        on_the_way_.push_back({module, inputs});
+      };
+    }
     const reduce::ReduceResult result = reduce::reduce(std::move(start), test, options);
     if (!result.start_is_interesting) return std::nullopt;
     const reduce::Case& best = result.best;
@@ -121,21 +128,15 @@ class FailureReducer {
                    {flags, failures.at(key_of_module(best.module)), finding_.pass}};
   }
 
-  // A shader from before legalisation has no pass to blame until it has been reduced to a legal one.
   void drop_passes(Reduced& reduced) const {
-    const Probe probe = probe_on(reduced.shader);
-    Blame fewest = finding_.pass.empty() ? fewest_passes(probe, reduced.module(), reduced.blame) : Blame();
-    if (!fewest.seen.matches(seen_)) {
-      fewest = without_needless_passes(probe, reduced.module(), reduced.blame);
-    }
-    reduced.blame = std::move(fewest);
+    reduced.blame = without_needless_passes(probe_on(reduced.shader), reduced.module(), reduced.blame);
   }
 
   // What the earlier passes make of the module needs only the last, and often reduces further.
   void use_fewer_passes(Reduced& best) {
     drop_passes(best);
     const Flags& flags = best.blame.flags;
-    if (best.blame.pass.empty() || flags.size() < 2 || is_stopped_) return;
+    if (finding_.pass.empty() || flags.size() < 2 || is_stopped_ || seen_.is_exhaustion()) return;
     const Observation prepared = probe_on(best.shader).test(best.module(), {flags.begin(), flags.end() - 1});
     if (prepared.verdict != Verdict::Fine || prepared.output.empty()) return;
     const Shader next = shader_of(prepared.output, best.shader.inputs);
@@ -145,8 +146,23 @@ class FailureReducer {
       return;
     }
     std::optional<Reduced> other = reduce_from({prepared.output, best.shader.inputs}, {flags.back()});
-    if (other) other->blame.pass = best.blame.pass;
     if (other && other->cost() < best.cost()) best = std::move(*other);
+  }
+
+  // Where the time grows with the module, a search under any limit ends just over it, and so fails the wider one.
+  std::optional<Reduced> last_to_hang() {
+    std::optional<Reduced> last;
+    // Each case that is tried counts from the smallest, and the start is known to hang.
+    for (Bisection search(on_the_way_.size()); !last || !search.is_done();) {
+      const size_t from_end = search.is_done() ? search.length() : search.probe();
+      const reduce::Case& tried = on_the_way_[on_the_way_.size() - from_end];
+      Reduced reduced{shader_of(tried.module, tried.inputs), {finding_.flags, seen_, finding_.pass}};
+      const bool hangs = confirm(reduced);
+      if (hangs) last = std::move(reduced);
+      if (search.is_done()) break;
+      search.record(hangs);
+    }
+    return last;
   }
 
   bool confirm(Reduced& reduced) const {
@@ -165,6 +181,8 @@ class FailureReducer {
   bool is_hasty_ = true;
   std::atomic<bool> is_stopped_ = false;
   uint32_t tests_ = 0;
+  // For a hang: the start of the last search, and each smaller case that it took.
+  std::vector<reduce::Case> on_the_way_;
   // With a common symptom, nothing else keeps a reduction to the bug that it started with.
   std::optional<Traits> oddities_;
 };
@@ -200,7 +218,6 @@ std::optional<ReducedCase> reduce_failure(const Probe& probe, const Words& modul
   std::optional<Reduced> reduced = reducer.run();
   finding.awaits_reduction = reducer.is_cut_short();
   if (!reduced) return std::nullopt;
-  finding.pass = reduced->blame.pass;
   finding.reduced = {.lines = reduce::line_count(reduced->module()),
                      .tests = reducer.tests(),
                      .cut_short = reducer.is_cut_short(),

@@ -106,8 +106,51 @@ void cut_inputs(Draft& draft, Inst /*subject*/, uint64_t cap) {
   }
 }
 
+// A specialisation constant's value, or the offset of a block's only member. A plain form in their place would change
+// the numbers that the module works on.
+Cuts list_notes_about_inputs(const Scene& scene) {
+  if (scene.running != Running::OnFewerInputs) return {};
+  return cuts_where(scene.declarations, [&](Inst note) {
+    if (note.is(spv::OpMemberDecorate))
+      return note[2] == spv::DecorationOffset && note[3] != 0 && note.def(0).size() == 1;
+    return note.is(spv::OpDecorate) && note[1] == spv::DecorationSpecId &&
+           scene.inputs.specialisations.contains(note[2]);
+  });
+}
+
+void take_specialised_value(Draft& draft, Inst note) {
+  const Inst constant = note.def(0);
+  const uint64_t bits = draft.scene.inputs.specialisations.at(note[2]);
+  if (constant.type().is_bool()) {
+    draft.module.rewrite(constant, bits != 0 ? spv::OpSpecConstantTrue : spv::OpSpecConstantFalse, {});
+  } else {
+    draft.module.rewrite(constant, spv::OpSpecConstant, constant_words(constant.type(), bits));
+  }
+  draft.discard(note);
+}
+
+void move_to_start_of_buffer(Draft& draft, Inst note) {
+  const Module& module = draft.module;
+  for (const Inst variable : module.section(Section::Globals)) {
+    if (!variable.is(spv::OpVariable) || variable.type().pointee() != note.def(0)) continue;
+    const auto number = [&](spv::Decoration which) {
+      return decoration(module, variable.id(), which).value_or(UINT32_MAX);
+    };
+    const auto buffer =
+        draft.inputs().buffers.find({number(spv::DecorationDescriptorSet), number(spv::DecorationBinding)});
+    if (buffer == draft.inputs().buffers.end() || buffer->second.size() <= note[3]) continue;
+    buffer->second.erase(buffer->second.begin(), buffer->second.begin() + note[3]);
+  }
+  draft.module.set_operand(note, 3, 0);
+}
+
+void drop_note_about_inputs(Draft& draft, Inst note, uint64_t /*choice*/) {
+  (note.is(spv::OpMemberDecorate) ? move_to_start_of_buffer : take_specialised_value)(draft, note);
+}
+
 }  // namespace
 
+const Reduction kDropNotesAboutInputs = {list_notes_about_inputs, drop_note_about_inputs};
 const Reduction kLaunchFewerInvocations = {list_launches, launch_fewer};
 const Reduction kCutInputs = {list_inputs, cut_inputs};
 

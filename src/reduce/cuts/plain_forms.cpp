@@ -1,5 +1,7 @@
 // Cuts that leave an instruction in its commonest form, so that whatever is unusual in a result is so for a reason.
 
+#include <spirv/unified1/GLSL.std.450.h>
+
 #include "analysis/signedness.h"
 #include "ir/constants.h"
 #include "ir/opcodes.h"
@@ -30,12 +32,21 @@ bool stands_in_for_shader(Inst capability) {
          std::ranges::count_if(capability.module().section(Section::Capabilities), gives_shader) == 1;
 }
 
+// Many bugs need a function that the compiler does not fold, whichever it is.
+bool could_be_absolute_value(Inst call) {
+  return call.module().instruction_set(call[0]) == InstructionSet::Glsl && call.def(2).type() == call.type() &&
+         call.type().scalar().is_number() && !call.type().is_matrix();
+}
+
 Form plain_form_of(Inst inst) {
   if (const auto twin = twin_that_fits_type(inst)) return with_twin(inst, *twin);
   switch (inst.opcode()) {
     case spv::OpCapability:
       if (!stands_in_for_shader(inst)) break;
       return {spv::OpCapability, {spv::CapabilityShader}};
+    case spv::OpExtInst:
+      if (!could_be_absolute_value(inst)) break;
+      return {spv::OpExtInst, {inst[0], inst.type().scalar().is_float() ? GLSLstd450FAbs : GLSLstd450SAbs, inst[2]}};
     case spv::OpMemoryModel:
       if (!inst.module().has_capability(spv::CapabilityShader)) break;
       return {spv::OpMemoryModel, {spv::AddressingModelLogical, spv::MemoryModelGLSL450}};
