@@ -1,5 +1,5 @@
-// Distinct causes in equal CPU time: a default hunt of this build beside one of an earlier release. This build reduces
-// and groups the findings of both afterwards, off the clock.
+// Distinct causes in equal CPU time: a default hunt of this build beside one of an earlier release, and one that
+// invents no shaders. This build reduces and groups the findings of all afterwards, off the clock.
 
 #include <fmt/ranges.h>
 
@@ -57,10 +57,11 @@ class Contest {
     write_file(config_, nlohmann::json{{"targets", entries}}.dump());
   }
 
-  Yield measure(const Path& program, const std::string& side) {
+  Yield measure(const Path& program, const std::string& side, const hunt::Flags& options = {}) {
     Yield yield;
     for (uint32_t seed = 1; seed <= setting_.seeds; ++seed) {
-      const hunt::Results results = hunt_with(program, fmt::format("{}-{}-{}s", side, seed, setting_.seconds), seed);
+      const hunt::Results results = hunt_with(program, fmt::format("{}-{}-{}s", side, seed, setting_.seconds),
+                                              hunt::joined({"--seed", std::to_string(seed)}, options));
       Causes& causes = yield.by_seed.emplace_back();
       for (const hunt::Finding& finding : confirmed_findings(results)) {
         causes.add(finding);
@@ -75,12 +76,12 @@ class Contest {
   }
 
  private:
-  hunt::Results hunt_with(const Path& program, const std::string& name, uint32_t seed) const {
+  hunt::Results hunt_with(const Path& program, const std::string& name, const hunt::Flags& options) const {
     const Path folder = setting_.kept / name;
     if (std::filesystem::exists(folder)) return hunt::read_results(folder);
     const Path unfinished = folder.string() + ".unfinished";
     std::filesystem::remove_all(unfinished);
-    hunt_for_cpu_seconds(setting_, program, {"--config", config_, "--seed", std::to_string(seed), "-o", unfinished});
+    hunt_for_cpu_seconds(setting_, program, hunt::joined({"--config", config_, "-o", unfinished}, options));
     std::filesystem::rename(unfinished, folder);
     return hunt::read_results(folder);
   }
@@ -115,14 +116,16 @@ Table measure_yield(const Setting& setting) {
   Contest contest(setting);
   const Yield theirs = contest.measure(setting.release, "release");
   const Yield ours = contest.measure(setting.program, "this-build");
-  const auto row = [&](const char* what, bool only_wrong_results) {
+  const Yield bundled = contest.measure(setting.program, "bundled", {"--no-invent"});
+  const auto row = [&](const char* what, bool only_wrong_results, const char* other_name, const Yield& other) {
     const auto count = [&](const Yield& side) { return static_cast<double>(side.all.count(only_wrong_results)); };
     return Row{fmt::format("{} in {} hunts of {} CPU seconds (in each)", what, setting.seeds, setting.seconds),
-               ours.text(only_wrong_results), "the release: " + theirs.text(only_wrong_results),
-               count(theirs) != 0 ? fmt::format("{:.1f}", count(ours) / count(theirs)) : ""};
+               ours.text(only_wrong_results), fmt::format("{}: {}", other_name, other.text(only_wrong_results)),
+               count(other) != 0 ? fmt::format("{:.1f}", count(ours) / count(other)) : ""};
   };
-  return {row("Causes of wrong results", true),
-          row("All causes", false),
+  return {row("Causes of wrong results", true, "the release", theirs),
+          row("All causes", false, "the release", theirs),
+          row("Causes of wrong results", true, "the bundled shaders alone", bundled),
           {"Tests", std::to_string(ours.tests), fmt::format("the release: {}", theirs.tests),
            fmt::format("{:.1f}", static_cast<double>(ours.tests) / static_cast<double>(theirs.tests))}};
 }
