@@ -134,6 +134,8 @@ TEST(Causes, OneOddityInOnePassIsOneBugWhateverTheValidatorSays) {
   const Finding phi = reduced_to({"mixed signedness", "OpPhi"}, Verdict::InvalidOutput, "bad phi");
   EXPECT_TRUE(are_one_bug(phi, reduced_to({"mixed signedness", "OpIMul"}, Verdict::InvalidOutput, "bad store")));
   EXPECT_FALSE(are_one_bug(phi, reduced_to({"OpPhi"}, Verdict::InvalidOutput, "bad store")));
+  EXPECT_FALSE(
+      are_one_bug(phi, reduced_to({"mixed signedness", "a promise not to wrap"}, Verdict::InvalidOutput, "bad note")));
   EXPECT_FALSE(are_one_bug(phi, reduced_to({"equal branch targets", "OpPhi"}, Verdict::InvalidOutput, "bad phi")));
 }
 
@@ -151,6 +153,13 @@ TEST(Causes, WrongResultsDifferIfOnlyOneNeedsAnOddityOrACall) {
   EXPECT_FALSE(are_one_bug(wrong({"OpAll"}), wrong({"OpAll", "a null lane in a constant"})));
   EXPECT_FALSE(are_one_bug(wrong({"OpLoopMerge", "OpPhi", "OpIAdd"}),
                            wrong({"OpLoopMerge", "OpPhi", "OpIAdd", "OpFunctionCall"})));
+}
+
+TEST(Causes, AnInstructionThatIsWrongAtAnyTypeIsOneBug) {
+  for (const std::string name : {"OpSDiv", "OpSLessThan"}) {
+    EXPECT_TRUE(are_one_bug(reduced_to({name}, Verdict::WrongResult),
+                            reduced_to({name, name + " against its type"}, Verdict::WrongResult)));
+  }
 }
 
 TEST(Causes, ACrashWithAStackIsNoInvalidOutput) {

@@ -51,11 +51,11 @@ bool work_alike(const Traits& first, const Traits& second) {
 }
 
 // Those that its bug goes by, whatever else its module holds.
-Traits decisive_oddities(const Finding& finding) {
+Traits decisive_oddities(const Finding& finding, const Traits& traits) {
   const bool is_wrong_result = finding.verdict == Verdict::WrongResult;
   // Without a pass, a message says more.
-  if (!finding.reduced || (finding.pass.empty() && !is_wrong_result)) return {};
-  Traits found = telling_traits(finding.reduced->traits);
+  if (finding.pass.empty() && !is_wrong_result) return {};
+  Traits found = telling_traits(traits);
   std::erase_if(found, [&](const std::string& trait) { return !points_to_one_fault(trait, is_wrong_result); });
   return found;
 }
@@ -77,16 +77,27 @@ bool are_at_one_place(const Finding& first, const Finding& second) {
          top_of_stack(first) == top_of_stack(second) && one == other;
 }
 
+// If an instruction goes wrong where it fits its type too, its type is not what the bug needs.
+Traits needed_beside(Traits traits, const Traits& other) {
+  std::erase_if(traits, [&](const std::string& trait) {
+    return trait.ends_with(kAgainstType) && !std::ranges::binary_search(other, trait) &&
+           std::ranges::binary_search(other, trait.substr(0, trait.size() - kAgainstType.size()));
+  });
+  return traits;
+}
+
 // The less that the symptoms agree, the more the modules have to.
 bool are_one_by_modules(const Finding& first, const Traits& first_traits, const Finding& second,
                         const Traits& second_traits) {
   const bool are_wrong_results = first.verdict == Verdict::WrongResult;
   if (are_wrong_results != (second.verdict == Verdict::WrongResult)) return false;
-  // One pass that mishandles one oddity can break its output in many ways.
-  const Traits first_oddities = decisive_oddities(first);
-  const Traits second_oddities = decisive_oddities(second);
+  const Traits first_oddities = decisive_oddities(first, first_traits);
+  const Traits second_oddities = decisive_oddities(second, second_traits);
+  if (!have_one_symptom(first, second)) {
+    // One pass that mishandles one oddity can break its output in many ways. With two, either may be the cause.
+    return !first_oddities.empty() && first_oddities == second_oddities;
+  }
   if (count_shared(first_oddities, second_oddities) != 0) return true;
-  if (!have_one_symptom(first, second)) return false;
   if (are_wrong_results && first_oddities != second_oddities) return false;
   const Traits one = telling_traits(first_traits);
   const Traits other = telling_traits(second_traits);
@@ -130,7 +141,7 @@ std::string cause_in_words(const Finding& finding) {
   if (!stale_after(finding).empty()) return stale_after(finding);
   if (finding.is_pinpointed || is_negative_index(finding)) return "\n" + lasting_signature(finding);
   const Traits traits = finding.reduced ? telling_traits(finding.reduced->traits) : finding.kinds;
-  const Traits oddities = decisive_oddities(finding);
+  const Traits oddities = finding.reduced ? decisive_oddities(finding, finding.reduced->traits) : Traits();
   const std::string pass = pass_family(finding.pass) + "\n";
   if (!oddities.empty()) return pass + oddities[0];
   return pass + (finding.signature.empty() ? fmt::to_string(fmt::join(traits, " ")) : finding.signature);
@@ -154,7 +165,8 @@ bool are_one_bug(const Finding& first, const Finding& second) {
   if (first.is_pinpointed != second.is_pinpointed && !have_one_symptom(first, second)) return false;
   if (pass_family(first.pass) != pass_family(second.pass)) return false;
   if (first.reduced && second.reduced) {
-    return are_one_by_modules(first, first.reduced->traits, second, second.reduced->traits);
+    return are_one_by_modules(first, needed_beside(first.reduced->traits, second.reduced->traits), second,
+                              needed_beside(second.reduced->traits, first.reduced->traits));
   }
   return have_one_symptom(first, second) &&
          (!first.signature.empty() || covers(first, second) || covers(second, first));

@@ -5,7 +5,6 @@
 #include <map>
 
 #include "analysis/image_values.h"
-#include "engine/search/search.h"
 #include "hunt/results/issue.h"
 #include "hunt/results/script.h"
 #include "hunt/results/traits.h"
@@ -44,7 +43,8 @@ class FailureReducer {
         seen_(seen),
         start_(module),
         validator_(admitting(module, probe.original().validator)),
-        seconds_(seconds) {}
+        // Confirming a hang takes the other half.
+        seconds_(seen.is_exhaustion() ? seconds / 2 : seconds) {}
 
   // The quick way first. It can drift to a module that is merely slow, or that only our own validator rejects.
   std::optional<Reduced> run() {
@@ -54,7 +54,7 @@ class FailureReducer {
       try {
         if (best && !(is_stopped_ && seen_.is_exhaustion())) use_fewer_passes(*best);
         if (best && confirm(*best)) return best;
-        if (best && seen_.is_exhaustion() && !is_stopped_) return last_to_hang();
+        if (auto larger = best && seen_.is_exhaustion() ? last_to_hang() : std::nullopt) return larger;
       } catch (const Cancelled&) {
         is_stopped_ = true;
         return seen_.is_exhaustion() ? std::nullopt : best;
@@ -151,18 +151,13 @@ class FailureReducer {
 
   // Where the time grows with the module, a search under any limit ends just over it, and so fails the wider one.
   std::optional<Reduced> last_to_hang() {
-    std::optional<Reduced> last;
-    // Each case that is tried counts from the smallest, and the start is known to hang.
-    for (Bisection search(on_the_way_.size()); !last || !search.is_done();) {
-      const size_t from_end = search.is_done() ? search.length() : search.probe();
-      const reduce::Case& tried = on_the_way_[on_the_way_.size() - from_end];
+    // From the smallest up, since one that ends costs little.
+    for (size_t back = 2; back < on_the_way_.size(); back += (back + 1) / 2) {
+      const reduce::Case& tried = on_the_way_[on_the_way_.size() - back];
       Reduced reduced{shader_of(tried.module, tried.inputs), {finding_.flags, seen_, finding_.pass}};
-      const bool hangs = confirm(reduced);
-      if (hangs) last = std::move(reduced);
-      if (search.is_done()) break;
-      search.record(hangs);
+      if (confirm(reduced)) return reduced;
     }
-    return last;
+    return std::nullopt;
   }
 
   bool confirm(Reduced& reduced) const {
