@@ -13,6 +13,8 @@ struct Twins {
   // The operands whose sign matters.
   uint32_t first_word;
   uint32_t count;
+  // Front ends give it a result of its operands' type.
+  bool has_like_result = false;
 };
 
 constexpr Twins kCoreTwins[] = {{spv::OpSDiv, spv::OpUDiv, 0, 2},
@@ -31,18 +33,20 @@ constexpr Twins kCoreTwins[] = {{spv::OpSDiv, spv::OpUDiv, 0, 2},
                                 {spv::OpAtomicSMax, spv::OpAtomicUMax, 3, 1},
                                 {spv::OpGroupNonUniformSMin, spv::OpGroupNonUniformUMin, 2, 1},
                                 {spv::OpGroupNonUniformSMax, spv::OpGroupNonUniformUMax, 2, 1}};
-constexpr Twins kGlslTwins[] = {{GLSLstd450SMin, GLSLstd450UMin, 2, 2},
-                                {GLSLstd450SMax, GLSLstd450UMax, 2, 2},
-                                {GLSLstd450SClamp, GLSLstd450UClamp, 2, 3},
+constexpr Twins kGlslTwins[] = {{GLSLstd450SMin, GLSLstd450UMin, 2, 2, true},
+                                {GLSLstd450SMax, GLSLstd450UMax, 2, 2, true},
+                                {GLSLstd450SClamp, GLSLstd450UClamp, 2, 3, true},
                                 {GLSLstd450FindSMsb, GLSLstd450FindUMsb, 2, 1}};
 
 std::optional<Word> twin_among(std::span<const Twins> table, Word code, Inst inst) {
   for (const Twins& twins : table) {
     if (code != twins.as_signed && code != twins.as_unsigned) continue;
     const bool reads_signed = code == twins.as_signed;
+    bool fits = !twins.has_like_result || inst.type().is_signed() == reads_signed;
     for (uint32_t word = twins.first_word; word < twins.first_word + twins.count; ++word) {
-      if (inst.def(word).type().is_signed() != reads_signed) return reads_signed ? twins.as_unsigned : twins.as_signed;
+      fits &= inst.def(word).type().is_signed() == reads_signed;
     }
+    if (!fits) return reads_signed ? twins.as_unsigned : twins.as_signed;
   }
   return std::nullopt;
 }

@@ -162,6 +162,20 @@ TEST(Causes, AnInstructionThatIsWrongAtAnyTypeIsOneBug) {
   }
 }
 
+TEST(Causes, OneRuleThatOnePassBreaksIsOneBugWhicheverInstructionItHits) {
+  const auto invalid = [](const char* message) { return reduced_to({"Unroll"}, Verdict::InvalidOutput, message); };
+  EXPECT_TRUE(are_one_bug(invalid("Expected one width: ULessThan"), invalid("Expected one width: UGreaterThan")));
+  EXPECT_FALSE(are_one_bug(invalid("Expected one width: ULessThan"), invalid("Expected one type: ULessThan")));
+}
+
+TEST(Causes, HangsOfOnePassThatStayLargeAreOneBug) {
+  Finding first = reduced_to({"OpDot"}, Verdict::Hang);
+  Finding second = reduced_to({"OpAll"}, Verdict::Hang);
+  EXPECT_FALSE(are_one_bug(first, second));
+  first.reduced->lines = second.reduced->lines = 300;
+  EXPECT_TRUE(are_one_bug(first, second));
+}
+
 TEST(Causes, ACrashWithAStackIsNoInvalidOutput) {
   Finding crash = reduced_to({"a phi with one input"}, Verdict::Crash, "SIGSEGV in a < b");
   crash.is_pinpointed = true;

@@ -9,6 +9,8 @@
 #include "hunt/results/traits.h"
 #include "hunt/targets/diagnosis.h"
 #include "hunt/text/messages.h"
+#include "hunt/text/text.h"
+#include "spirv/grammar.h"
 
 namespace morph::hunt {
 namespace {
@@ -25,8 +27,27 @@ bool is_negative_index(const Finding& finding) {
   return finding.verdict == Verdict::InvalidOutput && finding.signature.ends_with("may not have a negative value");
 }
 
+// The validator names the instruction or decoration that breaks a rule, and one fault can hit several.
+std::string broken_rule(const Finding& finding) {
+  std::string rule;
+  for (const std::string& word : lines_of(replaced(finding.signature, " ", "\n"))) {
+    const bool is_in_module = finding.reduced && std::ranges::binary_search(finding.reduced->traits, word);
+    const bool is_name = !rule.empty() && op_info("Op" + word) != nullptr;
+    rule += is_name || (is_in_module && !word.starts_with("Op")) ? "# " : word + " ";
+  }
+  return rule;
+}
+
 bool have_one_symptom(const Finding& first, const Finding& second) {
-  return first.matches(second) || (is_undefined_id(first) && is_undefined_id(second));
+  if (first.matches(second) || (is_undefined_id(first) && is_undefined_id(second))) return true;
+  return first.verdict == Verdict::InvalidOutput && second.verdict == Verdict::InvalidOutput && !first.pass.empty() &&
+         broken_rule(first) == broken_rule(second);
+}
+
+// Where the time grows with the module, little can be cut, and what is left says nothing.
+bool is_large_hang(const Finding& finding) {
+  constexpr uint32_t kLinesOfLargeModule = 100;
+  return finding.is_exhaustion() && finding.reduced && finding.reduced->lines > kLinesOfLargeModule;
 }
 
 size_t count_shared(const Traits& first, const Traits& second) {
@@ -164,6 +185,7 @@ bool are_one_bug(const Finding& first, const Finding& second) {
   if (first.is_pinpointed && second.is_pinpointed) return are_at_one_place(first, second);
   if (first.is_pinpointed != second.is_pinpointed && !have_one_symptom(first, second)) return false;
   if (pass_family(first.pass) != pass_family(second.pass)) return false;
+  if (!first.pass.empty() && is_large_hang(first) && is_large_hang(second)) return true;
   if (first.reduced && second.reduced) {
     return are_one_by_modules(first, needed_beside(first.reduced->traits, second.reduced->traits), second,
                               needed_beside(second.reduced->traits, first.reduced->traits));

@@ -100,7 +100,7 @@ struct Oddity {
 
 constexpr std::array<Oddity, 10> kOddities = {
     {{kMixedSignedness, by_itself<mixes_signedness>, Faults::OneForTheRest, false},
-     {"a null lane in a constant", by_itself<makes_null_lane>, Faults::One, false},
+     {"a null lane in a constant", by_itself<makes_null_lane>, Faults::OneForWrongResults, false},
      {"a bitcast between widths", by_itself<casts_between_widths>, Faults::Many, false},
      {kGapInLayout, by_itself<leaves_gap>, Faults::Many},
      {"a load that is used after its loop", is_load_used_after_loop, Faults::OneForWrongResults},

@@ -23,7 +23,7 @@ struct Family {
 };
 
 // Anything else is telling, under its own name.
-constexpr std::array<Family, 19> kFamilies = {{
+constexpr std::array<Family, 20> kFamilies = {{
     {"", Weight::Scaffolding,
      "OpCapability OpExtension OpExtInstImport OpExtInst OpMemoryModel OpEntryPoint OpExecutionMode OpSource Shader "
      "Logical GLSL450 GLSL Vertex Fragment GLCompute OriginUpperLeft LocalSize WorkgroupSize OpDecorate "
@@ -45,7 +45,7 @@ constexpr std::array<Family, 19> kFamilies = {{
      "SpacingFractionalEven SpacingFractionalOdd VertexOrderCw VertexOrderCcw PointMode EarlyFragmentTests "
      "OpEmitVertex OpEmitMeshTasksEXT OpSetMeshOutputsEXT OpExecutionModeId LocalSizeId VulkanMemoryModel Vulkan "
      "PhysicalStorageBufferAddresses PhysicalStorageBuffer64 "
-     "RayGenerationNV IntersectionNV AnyHitNV ClosestHitNV MissNV CallableNV"},
+     "ShaderRecordBufferKHR RayGenerationNV IntersectionNV AnyHitNV ClosestHitNV MissNV CallableNV"},
     {"", Weight::Scaffolding, "OpLoad OpStore OpAccessChain OpSpecConstant OpSpecConstantTrue OpSpecConstantFalse"},
     {"a selection", Weight::Plain, "OpSelectionMerge OpBranchConditional OpSwitch OpSelect"},
     {"a call", Weight::Plain, "OpFunctionCall OpFunctionParameter OpReturnValue"},
@@ -59,6 +59,8 @@ constexpr std::array<Family, 19> kFamilies = {{
      "OpLoopMerge OpPhi OpIAdd OpISub OpIMul OpFAdd OpFSub OpFMul OpBitwiseAnd OpBitwiseOr OpBitwiseXor OpNot "
      "OpBitcast "
      "OpCompositeConstruct OpCompositeExtract"},
+    // Reduction leaves these in whatever has to be run.
+    {"", Weight::Plain, "Coherent Aliased AliasedPointer"},
     {"integer min, max or clamp", Weight::Telling, "UMin SMin UMax SMax UClamp SClamp"},
     {"an extended product", Weight::Telling, "OpSMulExtended OpUMulExtended"},
     {"a carry or borrow", Weight::Telling, "OpIAddCarry OpISubBorrow"},

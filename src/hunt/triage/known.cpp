@@ -18,7 +18,9 @@ Finding sighting_of(const Recheck& done, const TargetSpec& spec) {
   static_cast<Symptom&>(sighting) = done.symptom;
   sighting.target = spec;
   sighting.shrunk = true;
-  if (!done.traits.empty()) sighting.reduced = {.traits = done.traits, .stale_after = stale_after(done.finding)};
+  const uint32_t lines = done.finding.reduced ? done.finding.reduced->lines : 0;
+  if (!done.traits.empty())
+    sighting.reduced = {.lines = lines, .traits = done.traits, .stale_after = stale_after(done.finding)};
   return sighting;
 }
 

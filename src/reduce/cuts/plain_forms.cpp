@@ -2,6 +2,10 @@
 
 #include <spirv/unified1/GLSL.std.450.h>
 
+#include <algorithm>
+#include <array>
+#include <bit>
+
 #include "analysis/signedness.h"
 #include "ir/constants.h"
 #include "ir/opcodes.h"
@@ -70,6 +74,11 @@ Form plain_form_of(Inst inst) {
     case spv::OpStore:
     case spv::OpCopyMemory:
       return {inst.opcode(), {inst[0], inst[1]}};
+    case spv::OpDecorate: {
+      const Type element = Type(inst.def(0)).part();
+      if (inst[1] != spv::DecorationArrayStride || !(element.is_number() || element.is_vector())) break;
+      return {spv::OpDecorate, {inst[0], inst[1], std::bit_ceil(element.lanes()) * element.width() / 8}};
+    }
     case spv::OpMemberDecorate:
       if (inst[1] != 0 || inst[2] != spv::DecorationOffset) break;
       return {inst.opcode(), {inst[0], 0, spv::DecorationOffset, 0}};
