@@ -58,7 +58,7 @@ constexpr std::array<Family, 20> kFamilies = {{
     {"", Weight::Plain,
      "OpLoopMerge OpPhi OpIAdd OpISub OpIMul OpFAdd OpFSub OpFMul OpBitwiseAnd OpBitwiseOr OpBitwiseXor OpNot "
      "OpBitcast "
-     "OpCompositeConstruct OpCompositeExtract"},
+     "OpSNegate OpFNegate OpCompositeConstruct OpCompositeExtract"},
     // Reduction leaves these in whatever has to be run.
     {"", Weight::Plain, "Coherent Aliased AliasedPointer"},
     {"integer min, max or clamp", Weight::Telling, "UMin SMin UMax SMax UClamp SClamp"},

@@ -11,8 +11,9 @@
 namespace morph::hunt {
 namespace {
 
-// Lines on which other numbers must be constants too.
-constexpr std::array<std::string_view, 5> kNeedConstants = {"layout", "case ", "const ", "subgroup", "coopmat"};
+// Lines on which some numbers must be constants.
+constexpr std::array<std::string_view, 9> kNeedConstants = {"layout", "case ",  "const ",   "subgroup", "coop",
+                                                            "Offset", "Gather", "traceRay", "Callable"};
 
 bool is_in_word(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_' || c == '.'; }
 bool is_decimal_digit(char c) { return c >= '0' && c <= '9'; }
@@ -33,8 +34,7 @@ std::string with_numbers_hidden(const std::string& line) {
   for (size_t at = 0; at < line.size();) {
     const size_t end = is_in_word(line[at]) ? end_of_word(line, at) : at + 1;
     const std::string word = line.substr(at, end - at);
-    const bool hides =
-        is_decimal_digit(word[0]) && !std::ranges::all_of(word, is_decimal_digit) && !hidden.ends_with('[');
+    const bool hides = is_decimal_digit(word[0]) && !hidden.ends_with('[');
     hidden += hides ? "(0, " + word + ")" : word;
     at = end;
   }

@@ -19,7 +19,7 @@ struct GlslangRun {
 run::ProcessResult run_glslang_forked(run::ForkServers& servers, const GlslangRun& run);
 
 // GLSL that means the same, but whose numbers and arrays glslang does not take for constants, and so cannot fold
-// wrongly. Plain ints stay, as too many places need a constant one.
+// wrongly.
 std::string with_constants_hidden(const std::string& glsl);
 
 }  // namespace morph::hunt

@@ -114,7 +114,7 @@ struct Trace {
   Ids entered_blocks;
   // Whether a branch or the address of a write was inexact.
   bool has_open_flow = false;
-  // Whether that was so for Cause::Bits.
+  // Whether that was so for Cause::Bits, or such a value decided a select of floats.
   bool has_flow_on_bits = false;
   bool has_undefined_branch = false;
   // Whether another DeviceChoices could give another outcome.

@@ -90,16 +90,16 @@ TEST_F(Translators, GlslangSaysTheSameWhenItIsForked) {
 TEST_F(Translators, AreNotBlamedForGlslangsFolding) {
   const hunt::Shader shader = compiled("input.frag", "void main() { colour = vec4(-1); }", "vulkan1.0");
   const Path cross = script("spirv-cross", R"(printf '#version 450
-#extension GL_EXT_shader_explicit_arithmetic_types_int16 : require
-layout(location = 0) out vec4 c;\nvoid main() {\n  c = vec4(sign(-9s));\n}\n' >"$3")");
+#extension GL_EXT_shader_explicit_arithmetic_types : require
+layout(location = 0) out vec4 c;\nvoid main() {\n  c = vec4(sign(-9s), -abs(int8_t(-1)), -1, -1);\n}\n' >"$3")");
   const auto target = hunt::make_target(hunt::parse_target("spirv-cross=" + cross.string(), {}), scratch.path(), never);
-  // glslang 16.6 takes the sign for 1.
+  // glslang 16.6 takes the sign for 1, and leaves the absolute value negative.
   const hunt::Observation seen = hunt::run_original(*target, shader).observation;
   EXPECT_TRUE(seen.verdict == Verdict::Fine || contains(seen.detail, "glslang folds")) << seen.detail;
 
   EXPECT_EQ(
       hunt::with_constants_hidden("const uint a[2] = uint[](1u, 2u);\n  b[1u] = _5.x * 1.5e-07 + f(3);\n  case 4u:"),
-      "uint a[2] = uint[]((0, 1u), (0, 2u));\n  b[1u] = _5.x * (0, 1.5e-07) + f(3);\n  case 4u:\n");
+      "uint a[2] = uint[]((0, 1u), (0, 2u));\n  b[1u] = _5.x * (0, 1.5e-07) + f((0, 3));\n  case 4u:\n");
 }
 
 TEST_F(Translators, MayNotSwapBindingsInPlace) {
