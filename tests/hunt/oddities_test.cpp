@@ -46,6 +46,8 @@ TEST(Oddities, ANullLaneMayComeOfFolding) {
   const Traits null_lane = {"a null lane in a constant"};
   EXPECT_EQ(oddities_in("%a = OpCompositeConstruct %pair %one %null"), null_lane);
   EXPECT_EQ(oddities_in("%a = OpCompositeInsert %pair %one %nulls 0"), null_lane);
+  EXPECT_EQ(oddities_in("%a = OpISub %uint %one %one %b = OpCompositeConstruct %pair %a %one"), null_lane);
+  EXPECT_EQ(oddities_in("%a = OpSNegate %pair %nulls"), null_lane);
   EXPECT_EQ(oddities_in("%a = OpIAdd %pair %nulls %nulls"), Traits());
 }
 

@@ -47,7 +47,8 @@ bool have_one_symptom(const Finding& first, const Finding& second) {
 // Where the time grows with the module, little can be cut, and what is left says nothing.
 bool is_large_hang(const Finding& finding) {
   constexpr uint32_t kLinesOfLargeModule = 100;
-  return finding.is_exhaustion() && finding.reduced && finding.reduced->lines > kLinesOfLargeModule;
+  return finding.is_exhaustion() &&
+         (finding.reduced ? finding.reduced->lines > kLinesOfLargeModule : finding.awaits_reduction);
 }
 
 size_t count_shared(const Traits& first, const Traits& second) {

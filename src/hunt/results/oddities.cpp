@@ -55,17 +55,32 @@ bool leaves_gap(Inst note) {
   return note.is(spv::OpMemberDecorate) && note[1] == 0 && note[2] == spv::DecorationOffset && note[3] != 0;
 }
 
-// Folding makes one of a vector that is put together from a null, or out of one.
+// Whether some of its operands fold to null or, with `only`, all of them.
+bool takes_null(Inst inst, bool only, uint32_t depth);
+
+bool folds_to_null(Inst value, uint32_t depth) {
+  if (value.is(spv::OpConstantNull) || (value.is(spv::OpISub, spv::OpBitwiseXor) && value[0] == value[1])) return true;
+  return depth != 0 && value.block() && !value.is(spv::OpPhi) && takes_null(value, true, depth - 1);
+}
+
+bool takes_null(Inst inst, bool only, uint32_t depth) {
+  uint32_t values = 0;
+  uint32_t nulls = 0;
+  for (uint32_t word = 0; word < inst.size(); ++word) {
+    if (!inst.is_id(word) || !is_value(inst.def(word))) continue;
+    ++values;
+    nulls += folds_to_null(inst.def(word), depth) ? 1U : 0U;
+  }
+  return nulls != 0 && (!only || nulls == values);
+}
+
+// Folding makes one of a vector that is put together from a null, or worked out of nulls alone.
 bool makes_null_lane(Inst inst) {
   if (!inst.type().is_vector()) return false;
-  if (!inst.is(spv::OpConstantComposite, spv::OpSpecConstantComposite, spv::OpCompositeConstruct,
-               spv::OpCompositeInsert, spv::OpVectorShuffle)) {
-    return false;
-  }
-  for (uint32_t word = 0; word < inst.size(); ++word) {
-    if (inst.is_id(word) && inst.def(word).is(spv::OpConstantNull)) return true;
-  }
-  return false;
+  const bool assembles = inst.is(spv::OpConstantComposite, spv::OpSpecConstantComposite, spv::OpCompositeConstruct,
+                                 spv::OpCompositeInsert, spv::OpVectorShuffle);
+  if (assembles) return takes_null(inst, false, kMostUsesFollowed);
+  return inst.is(spv::OpSNegate, spv::OpExtInst) && takes_null(inst, true, kMostUsesFollowed);
 }
 
 bool reaches_past(Block loop, Inst value, const ControlFlow& flow, uint32_t uses_left) {
@@ -77,11 +92,20 @@ bool reaches_past(Block loop, Inst value, const ControlFlow& flow, uint32_t uses
   });
 }
 
+bool is_used_after_loop(Inst value, const Analyses& analyses, uint32_t uses_followed) {
+  if (!value.block() || !is_value(value)) return false;
+  const ControlFlow& flow = analyses.flow(value.block());
+  const Block loop = value.block().is_loop_header() ? value.block() : flow.enclosing_loop(value.block());
+  return loop && reaches_past(loop, value, flow, uses_followed);
+}
+
 bool is_load_used_after_loop(Inst inst, const Analyses& analyses) {
-  if (!inst.block() || !is_value(inst) || (own_effects(inst) & effect::kReads) == 0) return false;
-  const ControlFlow& flow = analyses.flow(inst.block());
-  const Block loop = inst.block().is_loop_header() ? inst.block() : flow.enclosing_loop(inst.block());
-  return loop && reaches_past(loop, inst, flow, kMostUsesFollowed);
+  return inst.block() && (own_effects(inst) & effect::kReads) != 0 &&
+         is_used_after_loop(inst, analyses, kMostUsesFollowed);
+}
+
+bool is_pointer_used_after_loop(Inst inst, const Analyses& analyses) {
+  return inst.type().is_pointer() && is_used_after_loop(inst, analyses, 1);
 }
 
 template <bool (*kIsAt)(Inst)>
@@ -98,12 +122,13 @@ struct Oddity {
   bool comes_with_cuts = true;
 };
 
-constexpr std::array<Oddity, 10> kOddities = {
+constexpr std::array<Oddity, 11> kOddities = {
     {{kMixedSignedness, by_itself<mixes_signedness>, Faults::OneForTheRest, false},
      {"a null lane in a constant", by_itself<makes_null_lane>, Faults::OneForWrongResults, false},
      {"a bitcast between widths", by_itself<casts_between_widths>, Faults::Many, false},
      {kGapInLayout, by_itself<leaves_gap>, Faults::Many},
      {"a load that is used after its loop", is_load_used_after_loop, Faults::OneForWrongResults},
+     {"a pointer that is used after its loop", is_pointer_used_after_loop, Faults::OneForTheRest},
      {"a promise not to wrap", by_itself<promises_no_wrap>},
      {"equal branch targets", by_itself<has_equal_targets>},
      {"a switch with no case", by_itself<has_only_default>},

@@ -48,7 +48,22 @@ Cuts list_values(const Scene& scene) { return cuts_where(scene.code, is_replacea
 
 void use_constant(Draft& draft, Inst value, uint64_t /*choice*/) { draft.replace_by_stand_in(value); }
 
-// The same where nothing is run.
+// A null in the place of a vector often hides a wrong result.
+Cuts list_vectors_if_run(const Scene& scene) {
+  const auto is_subject = [](Inst inst) {
+    return is_replaceable(inst) && inst.type().is_vector() && inst.type().scalar().is_number();
+  };
+  return scene.runs() ? cuts_where(scene.code, is_subject) : Cuts();
+}
+
+void use_ones(Draft& draft, Inst value, uint64_t /*choice*/) {
+  const Type lane = value.type().scalar();
+  const Id one = found_or_declared(draft.module, spv::OpConstant, lane.id(), constant_words(lane, bits_of_one(lane)));
+  draft.replace(value, found_or_declared(draft.module, spv::OpConstantComposite, value.type_id(),
+                                         Words(value.type().lanes(), one)));
+}
+
+// For a bug that needs a value that the compiler cannot fold, where nothing is run.
 Cuts list_values_unless_run(const Scene& scene) { return scene.runs() ? Cuts() : list_values(scene); }
 
 void use_undefined_value(Draft& draft, Inst value, uint64_t /*choice*/) {
@@ -116,6 +131,7 @@ void merge_constant(Draft& draft, Inst constant, uint64_t other) {
 const Reduction kUseValuesAsRun = {list_values_as_run, use_value_as_run};
 const Reduction kUseOpaqueValuesAsRun = {list_values_as_run, use_opaque_value_as_run};
 const Reduction kUseConstants = {list_values, use_constant};
+const Reduction kUseOnes = {list_vectors_if_run, use_ones};
 const Reduction kUseUndefinedValues = {list_values_unless_run, use_undefined_value};
 const Reduction kUseEarlierValues = {list_earlier_values, use_other_value};
 const Reduction kMergeConstants = {list_constants, merge_constant};
