@@ -35,7 +35,7 @@ target_compile_options(spirv-morph-tests PRIVATE -O0)
 target_include_directories(spirv-morph-tests PRIVATE .)
 target_link_libraries(spirv-morph-tests PRIVATE morph morph-api morph-hooks GTest::gtest_main)
 target_precompile_headers(spirv-morph-tests PRIVATE ../src/precompiled.h <gtest/gtest.h>)
-add_dependencies(spirv-morph-tests morph ${started_programs})
+add_dependencies(spirv-morph-tests morph fork-server ${started_programs})
 
 include(GoogleTest)
 gtest_discover_tests(spirv-morph-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
