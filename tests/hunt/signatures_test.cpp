@@ -133,6 +133,8 @@ TEST(Causes, AModuleThatShowsTwoBugsDoesNotJoinThem) {
 TEST(Causes, OneOddityInOnePassIsOneBugWhateverTheValidatorSays) {
   const Finding phi = reduced_to({"mixed signedness", "OpPhi"}, Verdict::InvalidOutput, "bad phi");
   EXPECT_TRUE(are_one_bug(phi, reduced_to({"mixed signedness", "OpIMul"}, Verdict::InvalidOutput, "bad store")));
+  EXPECT_TRUE(
+      are_one_bug(phi, reduced_to({"mixed signedness", "equal branch targets"}, Verdict::InvalidOutput, "bad call")));
   EXPECT_FALSE(are_one_bug(phi, reduced_to({"OpPhi"}, Verdict::InvalidOutput, "bad store")));
   EXPECT_FALSE(
       are_one_bug(phi, reduced_to({"mixed signedness", "a promise not to wrap"}, Verdict::InvalidOutput, "bad note")));

@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <array>
+
 namespace morph::run {
 namespace {
 
@@ -36,6 +38,16 @@ TEST_F(Forking, ARunPastItsLimitIsStoppedAndTheNextStartsAnew) {
   EXPECT_TRUE(sed(":again\n/loop/b again", "a\n").succeeded());
   EXPECT_EQ(sed("", "loop\n", {.cpu_seconds = 0.05}).end, ProcessResult::End::CpuLimit);
   EXPECT_EQ(sed("s/loop/new/", "loop\n").out, "new\n");
+}
+
+TEST_F(Forking, ManyJobsFitUnderALowLimitOnOpenFiles) {
+  rlimit files{};
+  getrlimit(RLIMIT_NOFILE, &files);
+  files.rlim_cur = 64;
+  setrlimit(RLIMIT_NOFILE, &files);
+  write_file(input, "a\n");
+  std::array<ForkServers, 12> jobs;
+  for (ForkServers& job : jobs) EXPECT_EQ(job.run({"sed", "", input}, input, {}).out, "a\n");
 }
 
 TEST_F(Forking, AWrapperSeesEveryInput) {

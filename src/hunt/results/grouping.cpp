@@ -79,6 +79,8 @@ Traits decisive_oddities(const Finding& finding, const Traits& traits) {
   if (finding.pass.empty() && !is_wrong_result) return {};
   Traits found = telling_traits(traits);
   std::erase_if(found, [&](const std::string& trait) { return !points_to_one_fault(trait, is_wrong_result); });
+  // It is also the shortest form of any branch that has to stay conditional.
+  if (found.size() > 1) std::erase(found, kEqualTargets);
   return found;
 }
 

@@ -130,7 +130,7 @@ constexpr std::array<Oddity, 11> kOddities = {
      {"a load that is used after its loop", is_load_used_after_loop, Faults::OneForWrongResults},
      {"a pointer that is used after its loop", is_pointer_used_after_loop, Faults::OneForTheRest},
      {"a promise not to wrap", by_itself<promises_no_wrap>},
-     {"equal branch targets", by_itself<has_equal_targets>},
+     {kEqualTargets, by_itself<has_equal_targets>},
      {"a switch with no case", by_itself<has_only_default>},
      {"a phi with one input", by_itself<is_phi_of_one>},
      {"an unreachable block", by_itself<is_orphan>}}};

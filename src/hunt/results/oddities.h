@@ -13,6 +13,7 @@ using Traits = std::vector<std::string>;
 
 constexpr std::string_view kMixedSignedness = "mixed signedness";
 constexpr std::string_view kGapInLayout = "a gap in a layout";
+constexpr std::string_view kEqualTargets = "equal branch targets";
 // After the name of an instruction that reads an integer with the other sign than its type has.
 constexpr std::string_view kAgainstType = " against its type";
 

@@ -13,6 +13,7 @@ namespace {
 
 // Each holds its program's memory, which for glslang is 50 MB.
 constexpr size_t kMostServers = 8;
+constexpr rlim_t kMostOpenFiles = 1U << 16;
 
 // A child opens it by this name, so it inherits nothing, and the loader meets no space to split a path at.
 std::string name_of(const FileDescriptor& file) { return fmt::format("/proc/{}/fd/{}", getpid(), file.get()); }
@@ -58,7 +59,14 @@ struct ForkServers::Server {
   }
 };
 
-ForkServers::ForkServers() = default;
+// Each server holds eight descriptors, so a dozen jobs would pass the usual soft limit.
+ForkServers::ForkServers() {
+  rlimit files{};
+  if (getrlimit(RLIMIT_NOFILE, &files) != 0) return;
+  files.rlim_cur = std::max(files.rlim_cur, std::min(files.rlim_max, kMostOpenFiles));
+  setrlimit(RLIMIT_NOFILE, &files);
+}
+
 ForkServers::~ForkServers() = default;
 
 ProcessResult ForkServers::run(const std::vector<std::string>& argv, const Path& input, const ProcessLimits& limits,
