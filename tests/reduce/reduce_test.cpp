@@ -60,6 +60,17 @@ TEST(Reduce, LeavesAStageAndItsCapabilityOnlyIfTheyAreNeeded) {
   EXPECT_NE(disassemble(module).find("OpCapability Shader"), std::string::npos);
 }
 
+TEST(Reduce, PutsNoSignedFunctionInThePlaceOfAnUnsignedOne) {
+  const Words module = assemble(R"(OpCapability Shader %glsl = OpExtInstImport "GLSL.std.450"
+      OpMemoryModel Logical GLSL450 OpEntryPoint Vertex %main "main"
+      %void = OpTypeVoid %action = OpTypeFunction %void %uint = OpTypeInt 32 0 %one = OpConstant %uint 1
+      %main = OpFunction %void None %action %start = OpLabel
+      %least = OpExtInst %uint %glsl UMin %one %one OpReturn OpFunctionEnd)",
+                                "");
+  const Words best = reduced_keeping(make_original("least", module), spv::OpExtInst).best.module;
+  EXPECT_EQ(disassemble(best).find("SAbs"), std::string::npos);
+}
+
 TEST(Reduce, LeavesNoMatrixLayoutOnAMemberThatIsNoLongerAMatrix) {
   const Original original = bundled("nested_scene.vert.spv");
   const auto has_stride = [](const Words& module, const run::Inputs& /*inputs*/) {

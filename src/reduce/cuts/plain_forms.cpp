@@ -39,7 +39,7 @@ bool stands_in_for_shader(Inst capability) {
 // Many bugs need a function that the compiler does not fold, whichever it is.
 bool could_be_absolute_value(Inst call) {
   return call.module().instruction_set(call[0]) == InstructionSet::Glsl && call.def(2).type() == call.type() &&
-         call.type().scalar().is_number() && !call.type().is_matrix();
+         (call.type().scalar().is_float() || call.type().is_signed()) && !call.type().is_matrix();
 }
 
 Form plain_form_of(Inst inst) {
